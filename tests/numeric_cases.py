@@ -32,6 +32,20 @@ def decimal(value):
     return mp.mpf(repr(float(value)))
 
 
+def refuse(point):
+    raise AssertionError(f"floats should have done at {point}")
+
+
+def assert_close(found, reference, arguments):
+    """Within 1e-12, times the condition number if that is needed."""
+    due = reference(*arguments)
+    if found == float(due) or abs(found - due) <= 1e-12 * abs(due) + 1e-80:
+        return
+    step = mp.mpf(10) ** -20
+    nudged = (reference(*arguments[:i], a * (1 + step), *arguments[i + 1 :]) for i, a in enumerate(arguments))
+    assert abs(found - due) <= 1e-12 * sum(abs(value - due) / step for value in nudged), arguments
+
+
 def bisect(f, lo, hi):
     """The point at which f turns from negative to positive."""
     for _ in range(110):

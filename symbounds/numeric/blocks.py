@@ -17,21 +17,25 @@ _to_int = np.frompyfunc(int, 1, 1)
 
 
 def blocks_of(array: NDArray[Any], shape: tuple[int, ...]) -> Iterator[NDArray[Any]]:
-    """The array broadcast to a shape, in row-major order, with no copy of the whole."""
+    full = spread(array, shape)
+    return (stretch(full, start, min(start + BLOCK, full.size)) for start in range(0, full.size, BLOCK))
+
+
+def spread(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    """The array broadcast to a shape, and flat if that takes no copy."""
     full = array if array.shape == shape else np.broadcast_to(array, shape)
-    if full.flags.c_contiguous:
-        full = full.reshape(-1)
-    return (_stretch(full, start, min(start + BLOCK, full.size)) for start in range(0, full.size, BLOCK))
+    return full.reshape(-1) if full.flags.c_contiguous else full
 
 
-def _stretch(array: NDArray[Any], start: int, stop: int) -> NDArray[Any]:
+def stretch(array: NDArray[Any], start: int, stop: int) -> NDArray[Any]:
+    """Some elements in row-major order, with no copy of the whole."""
     if array.ndim == 1:
         return array[start:stop]
     row = array[0].size
     first, last = start // row, (stop - 1) // row
     if row <= BLOCK // 4:
         return array[first : last + 1].reshape(-1)[start - first * row : stop - first * row]
-    pieces = [_stretch(array[i], max(start - i * row, 0), min(stop - i * row, row)) for i in range(first, last + 1)]
+    pieces = [stretch(array[i], max(start - i * row, 0), min(stop - i * row, row)) for i in range(first, last + 1)]
     return np.concatenate(pieces)
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 import math
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import mpmath
 import numpy as np
@@ -54,6 +55,21 @@ def _inner_log(end: sp.Expr, is_open: bool, inward: int) -> float:
     return math.nextafter(nearest, inward * math.inf) if is_open else nearest
 
 
+class Limits(NamedTuple):
+    """What `Column.confirms` asks of each value."""
+
+    lo: float
+    hi: float
+    whole: bool
+    normal: bool
+
+    def admit(self, x: Any, floor: Callable[[Any], Any]) -> Any:
+        fine = (x >= self.lo) & (x <= self.hi)
+        if self.normal and self.lo < SMALLEST:
+            fine &= (abs(x) >= SMALLEST) | (x == 0.0)
+        return fine & (floor(x) == x) if self.whole else fine
+
+
 class Column:
     """`data` holds the numbers, or if `logged` their logarithms. It is `clean` if all are plainly in range.
 
@@ -81,12 +97,21 @@ class Column:
         flat = self.data.reshape(-1) if self._sampled else self.data
         self._survey(np.append(flat[:: flat.size // 256], flat[-1]) if self._sampled else self.data)
 
+    @property
+    def limits(self) -> Limits | None:
+        """What the values must meet for `slot` and `clean` to be true of them; None if all have been seen."""
+        if not self._sampled:
+            return None
+        floats = self.data.dtype.kind == "f" and not self.logged
+        lo, hi = max(self._least, self.slot.lo), min(self._most, self.slot.hi)
+        return Limits(lo, hi, floats and self._is_integral, floats)
+
     def confirms(self, block: Any) -> bool:
         """Whether `slot` and `clean` are true of a block of floats. If not, they are made true of all the data."""
-        if not self._sampled:
+        if (limits := self.limits) is None:
             return True
         lo, hi = least(block), greatest(block)
-        fits = max(self._least, self.slot.lo) <= lo and hi <= min(self._most, self.slot.hi)
+        fits = limits.lo <= lo and hi <= limits.hi
         if fits and not self._has_subnormal(block, lo) and (not self._is_integral or self._is_whole(block)):
             return True
         self._sampled = False

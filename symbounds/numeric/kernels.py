@@ -14,7 +14,8 @@ Block = NDArray[np.float64]
 
 # From here up, one of Halley's steps from the fitted start gives every digit of U.
 FAR = 2.0
-_SERIES = tuple(2 / k for k in range(19, 1, -2))
+# 2 atanh(v) is 2v + v^3 times this polynomial in v^2, which has every digit for |v| < 0.172.
+ATANH_SERIES = tuple(2 / k for k in range(19, 1, -2))
 
 
 class Surprise(Exception):
@@ -43,17 +44,17 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 @kernel
 def excess(s: Block) -> Block:
     """The root w >= 0 of w - ln(1 + w) = s, which is U(1 + s) - 1."""
-    w: Block = _far_excess(s, np.log1p)
+    w: Block = far_excess(s, np.log1p)
     if not s.min() >= FAR and (near := np.flatnonzero(s < FAR)).size:
         w[near] = np.where(s[near] == 0, 0.0, _near_excess(s[near], np.sqrt, deviance))
     return w
 
 
 def scalar_excess(s: float) -> float:
-    return _far_excess(s, math.log1p) if s >= FAR else _near_excess(s, math.sqrt, scalar_deviance) if s else 0.0
+    return far_excess(s, math.log1p) if s >= FAR else _near_excess(s, math.sqrt, scalar_deviance) if s else 0.0
 
 
-def _far_excess(s: Any, log1p: Callable[[Any], Any]) -> Any:
+def far_excess(s: Any, log1p: Callable[[Any], Any]) -> Any:
     rise = log1p(s)
     w = 0.4206 * rise
     w += s
@@ -93,7 +94,7 @@ def deviance(x: Block, m: Block, d: Block) -> Block:
     result = d - x * logarithm
     near = np.flatnonzero(abs(ratio) < 0.25)
     if near.size:
-        result[near] = _deviance_series(x[near], d[near])
+        result[near] = deviance_series(x[near], d[near])
     if not (x.min() >= 0 and m.min() > 0):
         result[(x < 0) | ~(m > 0)] = np.nan
     return result
@@ -103,16 +104,16 @@ def scalar_deviance(x: float, m: float, d: float) -> float:
     if x <= 0 or m <= 0:
         return d if x == 0 < m else math.nan
     if abs(d) < 0.25 * x:
-        return _deviance_series(x, d)
+        return deviance_series(x, d)
     if -0.5 <= d / x < 1e300:
         return d - x * math.log1p(d / x)
     return d - x * (math.log(m / x) if 1e-300 < m / x < 1e300 else math.log(m) - math.log(x))
 
 
-def _deviance_series(x: Any, d: Any) -> Any:
+def deviance_series(x: Any, d: Any) -> Any:
     v = d / (x + x + d)
     square, total = v * v, 0.0
-    for coefficient in _SERIES:
+    for coefficient in ATANH_SERIES:
         total += coefficient
         total *= square
     return v * (d - x * total)

@@ -12,6 +12,7 @@ from symbounds.numeric.estimate import UNIT
 from symbounds.numeric.kernels import Block
 
 Indices = NDArray[np.intp]
+Function = Callable[..., tuple[Any, ...]]
 
 _MOST_TERMS = 10**7
 _CHUNK = 8192
@@ -20,14 +21,20 @@ _CHUNK = 8192
 class Closure:
     """A generated function of one variable, with the values of its other inputs."""
 
-    def __init__(self, function: Callable[..., tuple[Any, ...]], *fixed: Any) -> None:
+    def __init__(self, function: Function, *fixed: Any) -> None:
         self.function, self.fixed = function, fixed
 
+    @staticmethod
+    def fused(function: Function) -> Function:
+        """How to run straight-line code that uses only the names of generated source. Long arrays override it."""
+        return function
+
     def __call__(self, x: Block) -> list[Block]:
-        return [part if np.ndim(part) else np.full_like(x, part) for part in self.function(x, *self.fixed)]
+        parts = self.fused(self.function)(x, *self.fixed)
+        return [part if np.ndim(part) else np.full_like(x, part) for part in parts]
 
     def at(self, indices: Indices) -> Closure:
-        return Closure(self.function, *taken(indices, *self.fixed))
+        return type(self)(self.function, *taken(indices, *self.fixed))
 
 
 def taken(indices: Indices, *blocks: Any) -> list[Any]:

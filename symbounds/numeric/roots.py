@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy import exp, log, maximum, where
 from numpy.typing import NDArray
 
 from symbounds.numeric.estimate import TINY, UNIT
@@ -44,7 +45,7 @@ def root(rough: Closure, careful: Closure, lo: Any, hi: Any, side: float, dips: 
 
 def _dip(function: Closure, lo: Block, hi: Block, side: float) -> Block:
     """A point at which the function surely has the sign that it lacks at the end on `side`; NaN if none is found."""
-    chart, found, active = _Chart(lo, hi), np.full_like(lo, np.nan), np.arange(lo.size)
+    chart, found, active = _Chart(function, lo, hi), np.full_like(lo, np.nan), np.arange(lo.size)
     for t in _PROBES:
         x = chart(np.full(active.size, t * side))
         g, noise = function(x)
@@ -60,29 +61,57 @@ def _dip(function: Closure, lo: Block, hi: Block, side: float) -> Block:
 class _Chart:
     """A coordinate t over all reals for x in (lo, hi). Bounds in logarithms are nearly linear in it."""
 
-    def __init__(self, lo: Block, hi: Block) -> None:
-        self.lo, self.hi = lo, hi
+    def __init__(self, function: Closure, lo: Block, hi: Block) -> None:
+        self.lo, self.hi, self._fused = lo, hi, function.fused
         self.from_lo, self.to_hi = not np.isinf(lo).any(), not np.isinf(hi).any()
         self.width = hi - lo if self.from_lo and self.to_hi else np.ones_like(lo)
 
     def __call__(self, t: Block) -> Block:
         if self.from_lo and self.to_hi:
-            return self.lo + self.width / (1 + np.exp(-t))
-        return self.lo + np.exp(t) if self.from_lo else self.hi - np.exp(-t) if self.to_hi else np.sinh(t)
+            return self._fused(_between)(t, self.lo, self.width)[0]
+        if self.from_lo or self.to_hi:
+            return self._fused(_away)(t, *((self.lo, 1.0) if self.from_lo else (self.hi, -1.0)))[0]
+        return np.sinh(t)
 
     def limits(self) -> tuple[Block, Block]:
         """The range of t in which a float tells x from the ends."""
-        below, above = (np.clip(np.log(4 * UNIT * abs(end) / self.width), -_REACH, None) for end in (self.lo, self.hi))
-        whole = np.full_like(below, _REACH)
-        return below if self.from_lo else -whole, -above if self.to_hi else whole
+        below, above = (
+            self._fused(_nearest)(end, self.width, 4 * UNIT, math.exp(-_REACH))[0]
+            if finite
+            else np.full_like(end, -_REACH)
+            for end, finite in ((self.lo, self.from_lo), (self.hi, self.to_hi))
+        )
+        return below, -above
 
     def keep(self, indices: Indices) -> None:
         self.lo, self.hi, self.width = taken(indices, self.lo, self.hi, self.width)
 
 
+def _between(t: Block, lo: Block, width: Block) -> tuple[Any]:
+    return (lo + width / (1 + exp(-t)),)
+
+
+def _away(t: Block, end: Block, direction: float) -> tuple[Any]:
+    return (end + direction * exp(direction * t),)
+
+
+def _nearest(end: Block, width: Block, precision: float, least: float) -> tuple[Any]:
+    return (log(maximum(precision * abs(end) / width, least)),)
+
+
+def _secant(t: Block, g: Block, t_old: Block, g_old: Block, a: Block, b: Block) -> tuple[Any, ...]:
+    """The narrowed bracket, the next step, and whether that will do."""
+    # Where floats give out, the root is taken to lie nearer the middle.
+    above = (g > 0) | ((g != g) & (t > 0))
+    last = t - t_old
+    step, square = g * last / (g_old - g), last * last
+    # The next step leaves an error of about step * last, and `_confirm` takes off another factor of last.
+    return where(above, a, t), where(above, t, b), step, (abs(step) * square < 1e-16) & (square < 1e-5)
+
+
 def _search(function: Closure, lo: Block, hi: Block, steps: bool) -> tuple[Block, Block]:
     """A secant search, kept inside a bracket. Gives the root and the slope there."""
-    chart = _Chart(lo, hi)
+    chart = _Chart(function, lo, hi)
     a, b = chart.limits()
     roots, slopes, active = np.full_like(lo, np.nan), np.full_like(lo, np.nan), np.arange(lo.size)
     # With one finite end, start about as far from it as it is from 0.
@@ -91,13 +120,10 @@ def _search(function: Closure, lo: Block, hi: Block, steps: bool) -> tuple[Block
     for count in range(_MOST_STEPS):
         x = chart(t)
         (g,) = function(x)
-        # Where floats give out, the root is taken to lie nearer the middle.
-        above = g > 0 if g.min() == g.min() else np.where(g == g, g > 0, t > 0)
-        a, b = np.where(above, a, t), np.where(above, t, b)
-        last = t - t_old
-        step = g * last / (g_old - g) if count else np.clip(-g, -8, 8)
+        a, b, step, converged = function.fused(_secant)(t, g, t_old, g_old, a, b)
+        step = step if count else np.clip(-g, -8, 8)
         if count > 2:
-            done = np.floor(chart(b)) - np.floor(chart(a)) <= 1 if steps else _converged(step, last)
+            done = np.floor(chart(b)) - np.floor(chart(a)) <= 1 if steps else converged != 0
             done |= ~(b - a > 1e-13)
             if np.count_nonzero(done) * 4 >= done.size or count == _MOST_STEPS - 1:
                 slope = (g - g_old) / (x - x_old)
@@ -112,12 +138,6 @@ def _search(function: Closure, lo: Block, hi: Block, steps: bool) -> tuple[Block
         t_old, x_old, g_old = t, x, g
         t = _next(t, step, a, b, 1 / abs(x) if steps else 1e-8, count > _PATIENCE and count % 2 == 1)
     return roots, slopes
-
-
-def _converged(step: Block, last: Block) -> NDArray[np.bool_]:
-    """The next step leaves an error of about step * last, and `_confirm` takes off another factor of last."""
-    square = last * last
-    return (abs(step) * square < 1e-16) & (square < 1e-5)
 
 
 def _next(t: Block, step: Block, a: Block, b: Block, least: Any, bisect: bool) -> Block:

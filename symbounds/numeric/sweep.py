@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,11 +14,13 @@ from numpy.typing import NDArray
 
 from symbounds.core.errors import DomainError, Impossible, SymboundsError, Undecided, Undefined
 from symbounds.notation.printing import to_text
-from symbounds.numeric.blocks import BLOCK, Counts, FloatCounts, Reals, blocks_of, greatest, least
+from symbounds.numeric.blocks import BLOCK, Counts, FloatCounts, Reals, greatest, least, spread, stretch
 from symbounds.numeric.columns import SMALLEST, Column
 from symbounds.numeric.estimate import TOLERANCE
 from symbounds.numeric.job import Job, Point, Rounding, fails
 from symbounds.numeric.kernels import Surprise
+from symbounds.numeric.native.loop import reads_in_place
+from symbounds.numeric.native.programs import accelerated, checked
 from symbounds.numeric.program import Program, truth_program, value_program
 from symbounds.numeric.translate import Mode
 
@@ -32,6 +33,8 @@ _SHORT, _COINCIDENCES = 2_000, 64
 # So few values are quicker to certify than to examine.
 _FEW = 4
 _MOST_BITS = 10**6
+# From this many points up, a loop of machine code is worth its compile time.
+NATIVE_FROM = 2**18
 _NUDGE = 64 * TOLERANCE
 
 Mask = NDArray[np.bool_]
@@ -48,6 +51,7 @@ class Sweep:
             shapes = ", ".join(f"{c.label} {c.data.shape}" for c in columns if c.data.ndim)
             raise DomainError(f"the arguments do not broadcast to one shape: {shapes}.") from None
         self._size = math.prod(self._shape)
+        self._data = [spread(c.data, self._shape) if c.data.ndim else c.data[()] for c in columns]
         self._slots = tuple(column.slot for column in columns)
         self._constraints = job.constraints(column.symbol for column in columns)
         self._mode: Mode = Mode.HOPEFUL if self._size > BLOCK else Mode.PLAIN
@@ -61,36 +65,56 @@ class Sweep:
 
     def run(self) -> Any:
         with np.errstate(all="ignore"):
-            for start, blocks, rough in self._blocks():
-                outputs = self._attempt(blocks)
-                # Checked afterwards, when the block is in the cache.
-                if False in list(map(Column.confirms, self._columns, blocks)):
-                    self._slots, self._program = tuple(column.slot for column in self._columns), None
-                    outputs = self._attempt(blocks)
-                if self._program and outputs and self._is_sound(self._program, *outputs):
-                    self._out.store(start, outputs[0], self._program.bound)
-                else:
-                    self._troubled(start, blocks, rough, outputs)
+            start = 0
+            while (start := self._fused(start)) < self._size:
+                self._block(start)
+                start += BLOCK
         return self._out.values.reshape(self._shape) if self._shape else self._out.values.item()
 
+    def _block(self, start: int) -> None:
+        stop = min(start + BLOCK, self._size)
+        blocks = [block.astype(float, copy=False) for block in self._numbers(start, stop)]
+        outputs = self._attempt(blocks)
+        # Checked afterwards, when the block is in the cache.
+        if False in list(map(Column.confirms, self._columns, blocks)):
+            self._slots, self._program = tuple(column.slot for column in self._columns), None
+            outputs = self._attempt(blocks)
+        if self._program and outputs and self._is_sound(self._program, *outputs):
+            self._out.store(start, outputs[0], self._program.bound)
+        else:
+            marks = [stretch(spread(c.rough, self._shape), start, stop) for c in self._columns if c.rough is not None]
+            self._troubled(start, blocks, marks, outputs)
+
+    def _numbers(self, start: int, stop: int) -> list[Any]:
+        return [stretch(data, start, stop) if data.ndim else data for data in self._data]
+
+    def _current(self) -> Program | None:
+        """The fastest program that has not yet failed; None if some value is out of range."""
+        if self._program is None and all(column.clean for column in self._columns):
+            self._program = self._value(self._job.rounding)(self._mode)
+        return self._program
+
+    def _fused(self, start: int) -> int:
+        """Has one native loop validate, compute and store blocks. Gives the start of the first that it cannot."""
+        if self._size < NATIVE_FROM or start >= self._size or (program := self._current()) is None:
+            return start
+        loop = checked(program.run, tuple(column.limits for column in self._columns), self._limit)
+        span = self._size if all(reads_in_place(data) for data in self._data if data.ndim) else BLOCK
+        while loop and start < self._size:
+            stop = min(start + span, self._size)
+            done = loop.fill([self._out.values[start:stop]], self._numbers(start, stop))
+            if start + done < stop:
+                return start + done // BLOCK * BLOCK
+            start = stop
+        return start
+
     def _attempt(self, blocks: list[Any]) -> tuple[Any, ...] | None:
-        """The outputs of the fastest program that has not yet failed; None if some value is out of range."""
-        while self._program or all(column.clean for column in self._columns):
-            self._program = self._program or self._value(self._job.rounding)(self._mode)
+        while program := self._current():
             try:
-                return self._program.run(*blocks)
+                return (program.run if self._size < NATIVE_FROM else accelerated(program.run))(*blocks)
             except (Surprise, FloatingPointError) as error:
                 self._mode, self._program = Mode.PLAIN if isinstance(error, Surprise) else Mode.WIDE, None
         return None
-
-    def _blocks(self) -> Iterator[tuple[int, list[Any], list[Any]]]:
-        """Where each block starts, the columns' floats in it, and the marks of values that those cannot stand for."""
-        floats = [
-            blocks_of(c.data, self._shape) if c.data.ndim else itertools.repeat(c.data[()]) for c in self._columns
-        ]
-        marks = [blocks_of(c.rough, self._shape) for c in self._columns if c.rough is not None]
-        for start in range(0, self._size, BLOCK):
-            yield start, [next(each).astype(float, copy=False) for each in floats], [next(each) for each in marks]
 
     def _is_sound(self, program: Program, result: Any, doubt: Any, valid: Any) -> bool:
         may_be_nan = self._job.rounding is None and program.bound == math.inf

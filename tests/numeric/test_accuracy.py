@@ -9,7 +9,7 @@ import pytest
 import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
-from numeric_cases import CASES, KL_INVERSE, c, compiled, decimal, delta, h, k, n, p, tail, u, x
+from numeric_cases import CASES, KL_INVERSE, assert_close, c, compiled, decimal, delta, h, k, n, p, refuse, tail, u, x
 from sympy import exp, log, oo
 
 from symbounds.certify.binomial import BinomialSum, BinomialTail
@@ -24,20 +24,6 @@ pytestmark = pytest.mark.filterwarnings("error")
 def _many_digits():
     with mp.workdps(100):
         yield
-
-
-def refuse(point):
-    raise AssertionError(f"floats should have done at {point}")
-
-
-def assert_close(found, reference, arguments):
-    """Within 1e-12, times the condition number if that is needed."""
-    due = reference(*arguments)
-    if found == float(due) or abs(found - due) <= 1e-12 * abs(due) + 1e-80:
-        return
-    step = mp.mpf(10) ** -20
-    nudged = (reference(*arguments[:i], a * (1 + step), *arguments[i + 1 :]) for i, a in enumerate(arguments))
-    assert abs(found - due) <= 1e-12 * sum(abs(value - due) / step for value in nudged), arguments
 
 
 def check_case(name, size, seed):
