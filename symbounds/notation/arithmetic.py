@@ -15,6 +15,7 @@ from symbounds.core.domain import is_integer
 from symbounds.core.errors import LimitError, Undefined
 from symbounds.core.functions import Growth, Held
 from symbounds.core.rebuild import build, substitute
+from symbounds.notation.cancelled import vanished
 from symbounds.notation.nodes import MOST_NESTING, too_deep
 from symbounds.notation.values import MOST_EXPONENT, too_large
 
@@ -98,6 +99,7 @@ class Arithmetic:
             raise Undefined("it has no value")
         if self._depth(result) > _MOST_DEPTH:
             raise too_deep()
+        self.requires += vanished(args, result)
         return result
 
     def total(self, term: sp.Expr, index: sp.Symbol, first: sp.Expr, last: sp.Expr) -> sp.Expr:

@@ -17,6 +17,7 @@ from symbounds.core.functions import Growth, U, kl, lower_lambert
 from symbounds.core.orders import KINDS
 from symbounds.core.rebuild import substitute
 from symbounds.notation.arithmetic import Arithmetic
+from symbounds.notation.cancelled import guarded
 from symbounds.notation.nodes import MOST_NESTING, Source, too_deep
 from symbounds.notation.sets import interval
 from symbounds.notation.statements import Chain, Link, Order, Statements
@@ -163,7 +164,10 @@ class Meaning:
         if name == "limits":
             return Listed(arguments)
         if name in ("Sum", "sup", "inf"):
-            bound, value = self._total(arguments, position) if name == "Sum" else self._root(name, arguments, position)
+            needs = self.arithmetic.requires[mark:]
+            bound, value = (
+                self._total(arguments, needs, position) if name == "Sum" else self._root(name, arguments, position)
+            )
             self.arithmetic.requires[mark:] = [c for c in self.arithmetic.requires[mark:] if not c.has(*bound)]
             return value
         if name in ("max", "min") and len(arguments) == 1 and isinstance(arguments[0], Listed):
@@ -223,7 +227,7 @@ class Meaning:
         value = lower_lambert(x)
         return -self.make(U, (-value).args[0]) if isinstance(-value, U) else value
 
-    def _total(self, arguments: list[Any], position: int) -> tuple[list[sp.Symbol], sp.Expr]:
+    def _total(self, arguments: list[Any], needs: list[sp.Basic], position: int) -> tuple[list[sp.Symbol], sp.Expr]:
         ranges = [argument.items if isinstance(argument, Listed) else [] for argument in arguments[1:]]
         if not ranges or any(len(items) != 3 or not isinstance(items[0], sp.Symbol) for items in ranges):
             raise self.source.error("a sum is written Sum(term, (index, first, last)).", position)
@@ -236,7 +240,8 @@ class Meaning:
                 raise self.source.error("the ends of this sum must be numbers or other symbols, in order.", position)
             if any(end.is_Rational and not end.is_Integer for end in (first, last)):
                 raise self.source.error("the ends of a sum must be integers.", position)
-            value = self.arithmetic.total(value, index, first, last)
+            own, needs = [c for c in needs if c.has(index)], [c for c in needs if not c.has(index)]
+            value = self.arithmetic.total(guarded(value, own, index, first, last), index, first, last)
         return [items[0] for items in ranges], value
 
     def _root(self, name: str, arguments: list[Any], position: int) -> tuple[list[sp.Symbol], sp.Expr]:

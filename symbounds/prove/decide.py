@@ -62,6 +62,7 @@ class _Inquiry:
             domain = domain.with_range(x, domain.range(x))
         self.claim, self.domain = claim, domain
         self.requires = unshown(claim, requires) if requires else ()
+        self._vanished = [c.args[0] for need in self.requires for c in need.atoms(sp.Contains) if c.has(sp.S.Reals)]
         self._searches: dict[Goal, Search] = {}
         self._notes: list[Step] = []
         self._refutation: Outcome | None = None
@@ -73,6 +74,7 @@ class _Inquiry:
     def _goals(self) -> tuple[list[Goal], list[Goal]]:
         """The goals of the claim itself, and those that make it defined."""
         written = [goal for part in self._supposed() for c in self.requires for goal in goals_for(c, part)]
+        written += [goal for part in self._supposed() for x in self._vanished for goal in definedness(x, part)]
         return goals_for(self.claim, self.domain), list(dict.fromkeys(definedness(self.claim, self.domain) + written))
 
     def _prove(self, goals: Sequence[Goal], steps: float) -> bool:
@@ -137,11 +139,12 @@ class _Inquiry:
     def _hunt(self, link: sp.Basic, domain: Domain) -> Hunt:
         """A series cannot be evaluated at a point, but its closed form can, where it converges."""
         values, convergent = {}, []
-        for node in (node for node in link.atoms(sp.Sum) if node.limits[-1][2] == sp.oo):
+        for node in (node for node in sp.Tuple(link, *self._vanished).atoms(sp.Sum) if node.limits[-1][2] == sp.oo):
             with suppress(Stuck):
                 values[node], margins = series(node)
                 convergent += [compared(margin, ">") for margin in margins] + [is_integer(node.limits[-1][1])]
-        return Hunt(substitute(link, values), domain, (*self.requires, *convergent))
+        valued = [compared(substitute(x, values) ** 2 + 1, ">") for x in self._vanished]
+        return Hunt(substitute(link, values), domain, (*self.requires, *convergent, *valued))
 
     def _is_inhabited(self) -> bool:
         if self._has_point(rounds=0):
