@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -21,6 +22,7 @@ from symbounds.numeric.job import Job, Point, Rounding, fails
 from symbounds.numeric.kernels import Surprise
 from symbounds.numeric.native.loop import reads_in_place
 from symbounds.numeric.native.programs import accelerated, checked
+from symbounds.numeric.native.tables import Table, as_table
 from symbounds.numeric.program import Program, truth_program, value_program
 from symbounds.numeric.translate import Mode
 
@@ -99,14 +101,28 @@ class Sweep:
         if self._size < NATIVE_FROM or start >= self._size or (program := self._current()) is None:
             return start
         loop = checked(program.run, tuple(column.limits for column in self._columns), self._limit)
-        span = self._size if all(reads_in_place(data) for data in self._data if data.ndim) else BLOCK
         while loop and start < self._size:
-            stop = min(start + span, self._size)
-            done = loop.fill([self._out.values[start:stop]], self._numbers(start, stop))
+            out, args = self._window(start)
+            stop, done = start + out.size, loop.fill([out], args)
             if start + done < stop:
                 return start + done // BLOCK * BLOCK
             start = stop
         return start
+
+    def _window(self, start: int) -> tuple[NDArray[Any], list[Any]]:
+        """As many results from `start` on as a loop can compute with no large copy, and the arguments for them."""
+        rest, table = self._out.values[start:], self._table
+        if all(reads_in_place(data) for data in self._data if data.ndim):
+            size = rest.size
+        elif table and start % table.width == 0:
+            return rest.reshape(-1, table.width), table.from_row(start // table.width)
+        else:
+            size = min(BLOCK, -start % table.width if table else rest.size)
+        return rest[:size], self._numbers(start, start + size)
+
+    @functools.cached_property
+    def _table(self) -> Table | None:
+        return as_table([column.data for column in self._columns], self._shape)
 
     def _attempt(self, blocks: list[Any]) -> tuple[Any, ...] | None:
         while program := self._current():
