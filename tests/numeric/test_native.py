@@ -3,6 +3,8 @@
 import itertools
 import math
 import multiprocessing
+import threading
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from fractions import Fraction
 
@@ -235,3 +237,26 @@ def test_threads_and_processes():
     for pool in ThreadPoolExecutor(2), ProcessPoolExecutor(1, multiprocessing.get_context("spawn")):
         with pool:
             assert all((found == 185).all() for found in pool.map(function, tables))
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_fork_waits_for_a_thread_that_compiles():
+    started, traced = threading.Event(), []
+
+    def slow(a):
+        started.set()
+        time.sleep(0.1)
+        traced.append(a)
+        return [a + 1.0]
+
+    def child():
+        assert traced
+        assert loop.Loop(lambda a: [a * 3.0]).fill([np.empty(WIDTH)], [1.0]) == WIDTH
+
+    threading.Thread(target=loop.Loop(slow).fill, args=([np.empty(WIDTH)], [1.0])).start()
+    started.wait()
+    process = multiprocessing.get_context("fork").Process(target=child, daemon=True)
+    process.start()
+    process.join(60)
+    assert process.exitcode == 0

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import os
+import threading
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +21,11 @@ _MOST_INSTRUCTIONS = 2_000
 _OLDEST_LLVM = (20,)
 _KINDS = {np.dtype(np.float64): REAL, np.dtype(np.int64): INTEGER}
 _SCALAR = Operand(REAL, Varies.NEVER)
+
+# A child forked while another thread is inside LLVM would wait for ever, so a fork waits for this.
+_IN_LLVM = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_IN_LLVM.acquire, after_in_parent=_IN_LLVM.release, after_in_child=_IN_LLVM.release)
 
 
 class Loop:
@@ -45,7 +53,8 @@ class Loop:
             return 0
         operands = tuple(_SCALAR if type(x) is float else Operand(_KINDS[x.dtype], layouts[x.shape]) for x in values)
         if operands not in self._compiled:
-            self._compiled[operands] = _compile(self._function, operands[: len(args)], operands[len(args) :])
+            with _IN_LLVM:
+                self._compiled[operands] = _compile(self._function, operands[: len(args)], operands[len(args) :])
         if (loop := self._compiled[operands]) is None:
             return 0
         kept = np.empty((loop.kept, width + WIDTH))
@@ -89,6 +98,12 @@ def _compile(function: Traced, given: Sequence[Operand], wanted: Sequence[Operan
     types = (ctypes.c_void_p if operand.varies else ctypes.c_double for operand in (*given, *wanted))
     signature = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_void_p, *types)
     loop: Any = signature(engine.get_function_address("loop"))
-    # The engine owns the machine code.
-    loop.engine, loop.kept = engine, assembly.kept
+    loop.kept = assembly.kept
+    # The engine owns the machine code, which another thread may still be running at exit.
+    weakref.finalize(loop, _close, engine).atexit = False
     return loop
+
+
+def _close(engine: Any) -> None:
+    with _IN_LLVM:
+        engine.close()
