@@ -29,7 +29,7 @@ def build(head: Callable[..., sp.Basic], *args: sp.Basic) -> sp.Basic:
         # SymPy takes a plain symbol for complex, and would turn |exp(x)| into exp(re(x)).
         return head(*args, evaluate=False) if head(*args).has(sp.re, sp.im, sp.arg) else head(*args)
     if head is sp.Piecewise:
-        return head(*args, evaluate=False)
+        return head(*((value, _held_constants(condition)) for value, condition in args), evaluate=False)
     if head is sp.Pow and args[0] is sp.E:
         return build(sp.exp, args[1])
     if head is sp.Pow and _explodes(*args):
@@ -41,6 +41,14 @@ def build(head: Callable[..., sp.Basic], *args: sp.Basic) -> sp.Basic:
     if head in (sp.factorial, sp.gamma, sp.binomial) and args[-1].is_Rational and _is_long_product(*args):
         return head(*(Held(arg) if arg.is_number else arg for arg in args))
     return head(*args)
+
+
+def _held_constants(condition: sp.Basic) -> sp.Basic:
+    """SymPy divides by zero when it tidies a case whose condition compares a rational with a constant."""
+    constant = (
+        r for r in sp.sympify(condition, strict=True).atoms(Relational) if r.lhs.is_Rational and not r.free_symbols
+    )
+    return substitute(condition, {r: build(r.func, Held(r.lhs), r.rhs) for r in constant})
 
 
 def substitute(thing: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:

@@ -88,7 +88,7 @@ def _guess(expr: sp.Expr, values: Values) -> int | None:
         return None
     try:
         size = int(mpmath.mag(to_mpf(expr, values, digits=2) or 1))
-        if size * math.log10(2) <= MOST_COUNT_DIGITS:
+        if size <= MOST_COUNT_DIGITS / math.log10(2):
             return floor_of(expr, values, max(size, 0))
     except (Undefined, Undecided):
         return None

@@ -271,7 +271,13 @@ class Meaning:
             pairs.append((value, condition))
         if (covered := sp.Or(*(condition for _, condition in pairs))) is not sp.true:
             requires.append(covered)
-        return self.make(sp.Piecewise, *(sp.Tuple(*pair) for pair in pairs))
+        try:
+            return self.make(sp.Piecewise, *(sp.Tuple(*pair) for pair in pairs))
+        except (KeyError, NotImplementedError, TypeError, ValueError):
+            # SymPy turns cases inside a condition into logic, and can do so only for the simplest.
+            if not any(condition.has(sp.Piecewise) for _, condition in pairs):
+                raise
+            raise self.source.error("write the cases inside this condition with 'and' and 'or'.", position) from None
 
 
 def _position(tree: Any) -> int:

@@ -12,30 +12,33 @@ from sympy.core.relational import Relational
 
 from symbounds.numeric import estimate as es
 from symbounds.numeric import graph
-from symbounds.numeric.estimate import UNKNOWN, Estimate
+from symbounds.numeric.estimate import TOLERANCE, UNKNOWN, Estimate
 from symbounds.numeric.graph import Term, both, either, is_constant, less, negation, where
 
 if TYPE_CHECKING:
     from symbounds.numeric.translate import Translator
 
 
-def truth(translator: Translator, condition: sp.Basic) -> tuple[Term, Term]:
-    """Whether a condition holds in floats, and whether that is beyond doubt."""
+def truth(translator: Translator, condition: sp.Basic, roughly: bool = False) -> tuple[Term, Term]:
+    """Whether a condition holds in floats, and whether that is beyond doubt.
+
+    `roughly` takes the floats' word for a comparison whose sides are each known to within the tolerance.
+    """
     if condition in (sp.true, sp.false):
         return float(bool(condition)), 1.0
     if isinstance(condition, Relational):
-        return _relation(translator, condition)
+        return _relation(translator, condition, roughly)
     if isinstance(condition, sp.Contains) and condition.args[1] in (sp.S.Integers, sp.S.Reals):
         x = translator.value(condition.args[0])
         if condition.args[1] == sp.S.Reals:
             return less(abs(x.value), math.inf), less(x.error, math.inf)
         away = abs(x.value - graph.rising("rint", x.value))
-        return negation(away), _sure(away, x.error)
+        return negation(away), _sure(away, x.error, [x] * roughly)
     if isinstance(condition, sp.Not):
-        holds, sure = truth(translator, condition.args[0])
+        holds, sure = truth(translator, condition.args[0], roughly)
         return negation(holds), sure
     if isinstance(condition, sp.And | sp.Or):
-        parts, is_or = [truth(translator, part) for part in condition.args], isinstance(condition, sp.Or)
+        parts, is_or = [truth(translator, part, roughly) for part in condition.args], isinstance(condition, sp.Or)
         # One part can settle the whole, even if another is undefined.
         settling = [both(sure, holds if is_or else negation(holds)) for holds, sure in parts]
         sure = functools.reduce(either, settling, functools.reduce(both, (sure for _, sure in parts)))
@@ -43,7 +46,7 @@ def truth(translator: Translator, condition: sp.Basic) -> tuple[Term, Term]:
     return 0.0, 0.0
 
 
-def _relation(translator: Translator, relation: Relational) -> tuple[Term, Term]:
+def _relation(translator: Translator, relation: Relational, roughly: bool) -> tuple[Term, Term]:
     small, large = relation.args if relation.rel_op in ("<", "<=") else relation.args[::-1]
     if (shared := small.as_coeff_Add()[0]) == large.as_coeff_Add()[0] and shared.is_Rational:
         small, large = small - shared, large - shared
@@ -52,7 +55,8 @@ def _relation(translator: Translator, relation: Relational) -> tuple[Term, Term]
         first, second = translator.signed(small), translator.signed(large)
         if is_constant(first.sign, 1) and is_constant(second.sign, 1) and 0 not in (small, large):
             x, y = first.size, second.size
-    sure = 1.0 if small.is_infinite or large.is_infinite else _sure(abs(x.value - y.value), x.error + y.error)
+    endless = small.is_infinite or large.is_infinite
+    sure = 1.0 if endless else _sure(abs(x.value - y.value), x.error + y.error, [x, y] * roughly)
     if relation.rel_op in ("==", "!="):
         equal = negation(x.value - y.value)
         return equal if relation.rel_op == "==" else negation(equal), sure
@@ -73,5 +77,6 @@ def cases(translator: Translator, e: sp.Expr, estimate: Callable[[sp.Expr], Esti
     return result
 
 
-def _sure(distance: Term, error: Term) -> Term:
-    return either(less(error * 1.1, distance), negation(error))
+def _sure(distance: Term, error: Term, sides: list[Estimate]) -> Term:
+    clear = either(less(error * 1.1, distance), negation(error))
+    return either(clear, functools.reduce(both, (less(x.ratio(), TOLERANCE) for x in sides))) if sides else clear

@@ -52,14 +52,14 @@ def value_program(
     mode: Mode = Mode.PLAIN,
     scalar: bool = False,
 ) -> Program:
-    """Gives the result, its doubt, and whether the constraints hold in floats.
+    """Gives the result, its doubt, and whether the constraints hold as far as accurate floats can tell.
 
     The doubt of a count is how far it may be off, and that of a real number its relative error.
     """
     inputs, translator = _start(slots, mode)
     valid: Term = 1.0
     for constraint in constraints:
-        valid = graph.both(valid, truth(translator, constraint)[0])
+        valid = graph.both(valid, graph.both(*truth(translator, constraint, roughly=True)))
     result, doubt = _real(translator, expr, log) if rounding is None else _count(translator, expr, rounding, log)
     if rounding and rounding.lowest is not None:
         valid = graph.both(valid, less(rounding.lowest, _count(translator, expr, rounding, False)[0], strict=False))
@@ -67,10 +67,10 @@ def value_program(
 
 
 @functools.lru_cache(maxsize=1024)
-def truth_program(condition: sp.Basic, slots: tuple[Slot, ...], mode: Mode) -> Program:
+def truth_program(condition: sp.Basic, slots: tuple[Slot, ...], mode: Mode, roughly: bool) -> Program:
     """Gives whether the condition holds in floats, and whether that is beyond doubt."""
     inputs, translator = _start(slots, mode)
-    return _finish(inputs, truth(translator, condition), False, mode)
+    return _finish(inputs, truth(translator, condition, roughly), False, mode)
 
 
 def _start(slots: Sequence[Slot], mode: Mode) -> tuple[list[Node], Translator]:

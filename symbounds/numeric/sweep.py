@@ -139,8 +139,8 @@ class Sweep:
     def _value(self, rounding: Rounding | None) -> Programs:
         return lambda mode: value_program(self._job.expr, self._constraints, rounding, self._log, self._slots, mode)
 
-    def _truth(self, condition: sp.Basic) -> Programs:
-        return lambda mode: truth_program(condition, self._slots, mode)
+    def _truth(self, condition: sp.Basic, roughly: bool = False) -> Programs:
+        return lambda mode: truth_program(condition, self._slots, mode, roughly)
 
     def _troubled(self, start: int, blocks: list[Any], marks: list[Mask], outputs: Sequence[Any] | None) -> None:
         size = min(BLOCK, self._size - start)
@@ -173,17 +173,19 @@ class Sweep:
         self._settle(start, blocks, result, wrong, needed[~wrong[needed]], wanted)
 
     def _violates(self, constraint: sp.Basic, start: int, blocks: list[Any], at: Indices, rough: Mask) -> Mask:
+        """Where a constraint fails for certain. If the first offender raises, later ones may be missed."""
         failing, unsure = np.zeros(at.size, dtype=bool), rough.copy()
         if not rough.all():
             holds, sure = _run(self._truth(constraint), blocks, at[~rough])
-            failing[~rough], unsure[~rough] = holds == 0, (holds == 0) & (sure == 0)
-        if np.count_nonzero(unsure) > MOST_CERTIFIED and not rough.any():
-            # Too many to certify. A closed boundary gets the benefit of the doubt, unless a side is NaN.
-            if getattr(constraint, "rel_op", "") in ("<=", ">=", "=="):
-                failing &= ~unsure | (_run(self._truth(constraint.negated), blocks, at)[0] == 0)
-            return failing
+            accepted = np.logical_and(*_run(self._truth(constraint, roughly=True), blocks, at[~rough]))
+            failing[~rough], unsure[~rough] = (holds == 0) & (sure != 0), ~accepted & (sure == 0)
+        involved = [column for column in self._columns if column.symbol in constraint.free_symbols]
+        verdict = functools.cache(lambda *values: fails(constraint, dict(values)))
         for i in np.flatnonzero(unsure):
-            failing[i] = fails(constraint, self._point(start + at[i]))
+            index = self._index(start + at[i])
+            failing[i] = verdict(*((column.symbol, column.point(index)) for column in involved))
+            if failing[i] and not self._lenient:
+                break
         return failing
 
     def _excused(self, blocks: list[Any], at: Indices, result: Any, doubt: Any) -> Mask:
@@ -224,8 +226,9 @@ class Sweep:
             short = (np.exp(result) + 0.5 if self._log else result) < lowest
             wrong |= short & ~np.isin(np.arange(wrong.size), np.union1d(needed, wanted))
         first = wrong.size if self._lenient or not wrong.any() else wrong.argmax()
-        optional = set(wanted.tolist())
-        for i in sorted(optional.union(needed.tolist()).difference(certified)):
+        # That no count will do is never said on the safe side's word alone.
+        optional = set(wanted[~short[wanted]].tolist())
+        for i in sorted({*wanted.tolist(), *needed.tolist()}.difference(certified)):
             if i > first:
                 break
             try:
