@@ -1,11 +1,14 @@
 """Symbounds against what people use instead, as ratios in one run.
 
-    python tests/benchmarks/speed.py [arrays] [scalar] [scaling] [inversion] [command]
+    python tests/benchmarks/speed.py [arrays] [scalar] [inversion] [command] [scaling] [catalogue]
 
-With no argument it runs all five. Times are the best of several turns of processor time, ours and the peer's in
+With no argument it runs all six. Times are the best of several turns of processor time, ours and the peer's in
 alternation. The exit status is 1 if a ratio falls short of its target.
 """
 
+import contextlib
+import functools
+import itertools
 import math
 import multiprocessing
 import platform
@@ -91,10 +94,27 @@ def arrays():
         return find_root(lambda p, r, c: rel_entr(r, p) + rel_entr(1 - r, 1 - p) - c, (r, 1 - 1e-16), args=(r, c)).x
 
     race("Inverse of the relative entropy", "`find_root`", lambda: inverse(r=r, c=c), entropy_by_search, 4, 3)
-    elementary({"n": h * 100 + 1000, "C": h + 1, **given})
+    elementary()
 
 
-def elementary(columns):
+@functools.cache
+def columns():
+    h, epsilon, delta = grid(POINTS)
+    return {"n": h * 100 + 10_000, "epsilon": epsilon, "delta": delta, "h": h, "d": h, "C": h + 1}
+
+
+def layouts(names):
+    """Ways to give these arguments. The first of them in `columns` is swept, and on a grid the second is too."""
+    full = {name: values for name, values in columns().items() if name in names}
+    scalars, (first, *others), side = {name: full[name][0].item() for name in full}, full, math.isqrt(POINTS)
+    yield "All arrays", full
+    yield "One array, the rest scalars", scalars | {first: full[first]}
+    if others:
+        yield "A square grid", scalars | {first: full[first][:side], others[0]: full[others[0]][:side, None]}
+    yield "All arrays, of 10⁴ points", {name: values[:10_000] for name, values in full.items()}
+
+
+def elementary():
     n, C, h, epsilon, delta = sp.symbols("n C h epsilon delta")
     for key, unknown, formula in [
         ("hoeffding", "n", sp.ceiling(sp.log(2 / delta) / (2 * epsilon**2))),
@@ -102,10 +122,43 @@ def elementary(columns):
         ("vc-uniform", "epsilon", sp.sqrt(8 * (h * sp.log(2 * sp.E * n / h) + sp.log(4 / delta)) / n)),
     ]:
         ours = sb.theorem(key).solve(unknown).lambdify()
-        given = {name: columns[name] for name in ours.arguments}
         theirs = sp.lambdify(sp.symbols(ours.arguments), formula)
-        works = (lambda f=f, given=given: f(**given) for f in (ours, theirs))
-        race(f"`{key}` for {unknown}", "`sympy.lambdify`", *works, 1, turns=25)
+        for layout, given in itertools.islice(layouts(ours.arguments), 3):
+            works = (lambda f=f, given=given: f(**given) for f in (ours, theirs))
+            race(f"`{key}` for {unknown}: {layout.lower()}", "`sympy.lambdify`", *works, 1, turns=25)
+
+
+def elementary_solutions():
+    """Each distinct formula for n, epsilon or delta in roots, logarithms and exponentials of the usual symbols."""
+    found = {}
+    for theorem, unknown in itertools.product(sb.theorems(), ("n", "epsilon", "delta")):
+        with contextlib.suppress(sb.SymboundsError):
+            solution = theorem.solve(unknown)
+            parts = (part for part in sp.preorder_traversal(solution.expr) if part.args)
+            if all(isinstance(part, sp.Add | sp.Mul | sp.Pow | sp.log | sp.exp | sp.floor) for part in parts):
+                ours, names = solution.lambdify(), {x.name for x in solution.expr.free_symbols}
+                if names and names == set(ours.arguments) <= set(columns()):
+                    found.setdefault(sp.ceiling(solution.expr) if unknown == "n" else solution.expr, ours)
+    return found
+
+
+def catalogue():
+    ratios, first_calls = {}, []
+    for formula, ours in elementary_solutions().items():
+        theirs = sp.lambdify(sorted(formula.free_symbols, key=str), formula)
+        for layout, given in layouts(ours.arguments):
+            works = [lambda f=f, given=given: f(**given) for f in (ours, theirs)]
+            # Some entries are not stated for all of these points, and on some the peer overflows.
+            with contextlib.suppress(sb.SymboundsError, OverflowError), np.errstate(all="ignore"):
+                first_calls += best_times(works[0], turns=1) * (layout == "All arrays")
+                our_time, their_time = best_times(*works, turns=9)
+                ratios.setdefault(layout, []).append(their_time / our_time)
+    print("\n| Arguments | Formulas | No slower | Least speed-up | Median |\n|---|--:|--:|--:|--:|")
+    for layout, found in ratios.items():
+        print(
+            f"| {layout} | {len(found)} | {sum(x >= 1 for x in found)} | {min(found):.2g}× | {np.median(found):.2g}× |"
+        )
+    print(f"\nA first call takes {shown(np.median(first_calls))} in the median, and at most {shown(max(first_calls))}.")
 
 
 def scalar():
@@ -186,7 +239,7 @@ def command():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (arrays, scalar, inversion, command, scaling)}
+    parts = {part.__name__: part for part in (arrays, scalar, inversion, command, scaling, catalogue)}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no part is called {unknown.pop()}. Choose from {', '.join(parts)}.")
     print(
