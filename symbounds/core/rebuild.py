@@ -43,11 +43,11 @@ def build(head: Callable[..., sp.Basic], *args: sp.Basic) -> sp.Basic:
     return head(*args)
 
 
-def _held_constants(condition: sp.Basic) -> sp.Basic:
+def _held_constants(condition: sp.Basic | bool) -> sp.Basic | bool:
     """SymPy divides by zero when it tidies a case whose condition compares a rational with a constant."""
-    constant = (
-        r for r in sp.sympify(condition, strict=True).atoms(Relational) if r.lhs.is_Rational and not r.free_symbols
-    )
+    if isinstance(condition, bool):
+        return condition
+    constant = (r for r in condition.atoms(Relational) if r.lhs.is_Rational and not r.free_symbols)
     return substitute(condition, {r: build(r.func, Held(r.lhs), r.rhs) for r in constant})
 
 

@@ -111,10 +111,10 @@ class Sweep:
 
     def _window(self, start: int) -> tuple[NDArray[Any], list[Any]]:
         """As many results from `start` on as a loop can compute with no large copy, and the arguments for them."""
-        rest, table = self._out.values[start:], self._table
+        rest = self._out.values[start:]
         if all(reads_in_place(data) for data in self._data if data.ndim):
             size = rest.size
-        elif table and start % table.width == 0:
+        elif (table := self._table) and start % table.width == 0:
             return rest.reshape(-1, table.width), table.from_row(start // table.width)
         else:
             size = min(BLOCK, -start % table.width if table else rest.size)

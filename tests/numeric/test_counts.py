@@ -24,6 +24,7 @@ from numeric_cases import (
     k,
     n,
     p,
+    refuse,
     tail,
     x,
 )
@@ -36,10 +37,6 @@ from symbounds.numeric.compile import Rounding
 from symbounds.numeric.sweep import MOST_CERTIFIED
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-def refuse(point):
-    raise AssertionError(f"floats should have done at {point}")
 
 
 def test_published_sample_sizes():

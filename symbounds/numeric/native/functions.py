@@ -8,14 +8,13 @@ from __future__ import annotations
 import functools
 import math
 import operator
-import sys
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from symbounds.numeric.columns import SMALLEST
 from symbounds.numeric.kernels import ATANH_SERIES, FAR, deviance_series, far_excess
 from symbounds.numeric.native.lanes import REAL, Lanes, Value, as_, bit_pattern, intrinsic, on_bits, provided, where
 
-_NORMAL = sys.float_info.min
 # ln 2 in two parts. The first is short enough for its product with any exponent to be exact.
 _LN2, _LN2_REST = 0.6931471803691238, 1.9082149292705877e-10
 # The last bit of a float from here up to twice as much is worth 1.
@@ -37,7 +36,7 @@ def log(x: Lanes, correction: Lanes | None = None) -> Lanes:
     """With x = 2^k (1 + f), where 1 + f is within a factor sqrt(2) of 1: k ln 2 + 2 atanh(f/(2 + f))."""
     start = bit_pattern(math.sqrt(0.5))
     shift = "add", bit_pattern(1.0) - start
-    x = provided(x, (x >= _NORMAL) & (x < math.inf))
+    x = provided(x, (x >= SMALLEST) & (x < math.inf))
     k = on_bits(x, shift, ("lshr", 52), ("or", bit_pattern(_UNITS))) - (_UNITS + 1023)
     f = on_bits(x, shift, ("and", 2**52 - 1), ("add", start)) - 1.0
     s = f / (2.0 + f)
@@ -89,7 +88,7 @@ def _watched(operation: Callable[[Lanes, Lanes], Lanes]) -> Callable[[Lanes, Lan
         result = operation(x, y)
         fine = abs(result) < math.inf
         if operation in (operator.mul, operator.truediv):
-            fine &= (abs(result) > _NORMAL) | (x == 0.0) | (y == 0.0)
+            fine &= (abs(result) > SMALLEST) | (x == 0.0) | (y == 0.0)
         return provided(result, fine)
 
     return apply
