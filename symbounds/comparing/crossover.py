@@ -18,6 +18,7 @@ from symbounds.expr.errors import DomainError, Impossible, SymboundsError, Undec
 from symbounds.expr.functions import U
 from symbounds.expr.precision import as_mpf, context
 from symbounds.expr.root import ImplicitRoot
+from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO
 from symbounds.kernel.evaluation.line import End
 from symbounds.theory.arguments import Formula, Given, Value, Variable
 from symbounds.theory.checking import SECONDS
@@ -102,7 +103,7 @@ def crossings(
             raise Impossible(f"{solution.theorem.name} limits {y} from both sides, so one threshold does not rank it.")
     # The advantage of the first.
     lead = (b.edge.value - a.edge.value) * a.edge.side * (1 if a.guarantee == "sufficient" else -1)
-    names = {">": pair[0].name, "<": pair[1].name, "==": _TIE, None: _UNKNOWN}
+    names = {POSITIVE: pair[0].name, NEGATIVE: pair[1].name, ZERO: _TIE, ANY: _UNKNOWN}
     found = signs_along(lead, x, domain, checked_timeout(timeout))
     if not found:
         raise Impossible(f"there is no {x} at which the conditions of both bounds hold.")

@@ -14,13 +14,14 @@ from symbounds.expr.budget import within
 from symbounds.expr.domain import Domain, Range, gap, is_strict
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.root import CONVEX, MONOTONE, ImplicitRoot
+from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, SIGNS, ZERO, Sign
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.evaluation.chart import SignChart
 from symbounds.kernel.evaluation.line import End, Stretch, fraction_of
 
 DIGITS = 8
 _FAR = Fraction(10) ** 1000
-_OUTSIDE = "outside"
+_OUTSIDE = Sign()  # no point of the domain is there
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,11 @@ class _Fork:
 
 
 # An expression with the sign sought, or a case split, or `_OUTSIDE`, or None for a sign that cannot be told.
-_Plan: TypeAlias = sp.Expr | _Fork | str | None
+_Plan: TypeAlias = sp.Expr | _Fork | Sign | None
 
 
 def signs_along(f: sp.Expr, x: sp.Symbol, domain: Domain, seconds: float) -> list[Stretch]:
-    """Stretches that cover the domain out to 1e±1000, with ends good to `DIGITS` digits. An unsettled sign is None."""
+    """Stretches that cover the domain out to 1e±1000, with ends good to `DIGITS` digits. An unsettled sign is ANY."""
     range_ = replace(domain.range(x), integer=False)
     if range_.is_empty:
         return []
@@ -61,11 +62,11 @@ class _Walk:
     domain: Domain
 
     def signs(self, plan: _Plan, lo: End, hi: End) -> Iterator[Stretch]:
-        if plan is None or isinstance(plan, str):
-            yield Stretch(lo, hi, plan)
+        if plan is None or isinstance(plan, Sign):
+            yield Stretch(lo, hi, plan or ANY)
         elif isinstance(plan, _Fork):
             for part in _merged(list(self.signs(plan.test, lo, hi)), lo, hi):
-                branch = {">": plan.above, "<": plan.below, "==": plan.tie}.get(part.sign or "")
+                branch = {POSITIVE: plan.above, NEGATIVE: plan.below, ZERO: plan.tie}.get(part.sign)
                 yield from self.signs(branch, part.lo, part.hi)
         elif fork := _around_root(plan) or _by_branches(plan):
             yield from self.signs(fork, lo, hi)
@@ -75,7 +76,7 @@ class _Walk:
     def _reduced(self, f: sp.Expr) -> sp.Expr:
         """Without its positive factors, which only widen enclosures."""
         factors = sp.Mul.make_args(sp.factor_terms(f))
-        return sp.Mul(*(factor for factor in factors if sign_on(factor, self.domain) != ">"))
+        return sp.Mul(*(factor for factor in factors if not sign_on(factor, self.domain).is_positive))
 
     def _chart(self, f: sp.Expr, lo: End, hi: End) -> Iterator[Stretch]:
         ends = (sp.oo * end if isinstance(end, float) else sp.Rational(end) for end in (lo, hi))
@@ -87,7 +88,7 @@ class _Walk:
             pairs = (
                 [fraction_of(chart.exact(cut, side)) for cut, side in zip(part, (1, -1), strict=True)] for part in found
             )
-            yield from (Stretch(a, b, sign) for a, b in pairs if a < b)
+            yield from (Stretch(a, b, SIGNS[sign]) for a, b in pairs if a < b)
 
 
 def _by_branches(f: sp.Expr) -> _Fork | None:
@@ -128,7 +129,7 @@ def _merged(stretches: list[Stretch], lo: End, hi: End) -> list[Stretch]:
     start = lo
     for stretch in sorted((s for s in stretches if s.sign), key=lambda s: s.lo):
         if not _is_negligible(start, stretch.lo):
-            merged.append(Stretch(start, stretch.lo, None))
+            merged.append(Stretch(start, stretch.lo, ANY))
             start = stretch.lo
         if merged and stretch.sign == merged[-1].sign:
             start = merged.pop().lo
@@ -136,15 +137,13 @@ def _merged(stretches: list[Stretch], lo: End, hi: End) -> list[Stretch]:
         start = stretch.hi
     if merged and _is_negligible(start, hi):
         return [*merged[:-1], replace(merged[-1], hi=hi)]
-    return [*merged, Stretch(start, hi, None)]
+    return [*merged, Stretch(start, hi, ANY)]
 
 
 def _is_remote(stretch: Stretch) -> bool:
     """Whether it is unsettled only where no search can reach, next to 0 or to infinity."""
     sizes = abs(stretch.lo), abs(stretch.hi)
-    return stretch.sign is None and (
-        max(sizes) < 1 / _FAR or (min(sizes) > _FAR and (stretch.lo > 0 or stretch.hi < 0))
-    )
+    return not stretch.sign and (max(sizes) < 1 / _FAR or (min(sizes) > _FAR and (stretch.lo > 0 or stretch.hi < 0)))
 
 
 def _is_negligible(a: End, b: End) -> bool:

@@ -60,7 +60,7 @@ def _in_steps(question: Question, agreed: Agreement) -> Agreement:
     (_, x, domain), edge, found = question.problem, agreed.edge, inversion(question)
     step, others, is_count = x / question.wholes[0], domain.without(x), domain.range(x).integer
     is_ray = edge.side > 0 and question.aim is Aim.SUFFICIENT and not found.threshold.far
-    is_plain = len(question.wholes) == 1 and not step.has(x) and sign_on(step, others) == ">"
+    is_plain = len(question.wholes) == 1 and not step.has(x) and sign_on(step, others).is_positive
     if not (is_ray and is_plain and all(end.value.is_infinite for end in found.found.ends[-1])):
         return Agreement(edge, agreed.needed, (_NEVER,))
     steps = (replace(e, value=e.value / step).first_integer(others) for e in (edge, *found.found.ends[1]))
@@ -213,7 +213,7 @@ class _Formula:
         if may_be_behind:
             for far in (self._roughly(edge.value, side) for edge in piece.on(-side)):
                 margin = distribute(side * (self._roughly(value, -side) - far) - int(self.whole))
-                if value.has(U) and sign_on(margin, self.others) == ">":
+                if value.has(U) and sign_on(margin, self.others).is_positive:
                     return sp.true
                 ways.append(relation(value - side * self.whole, side, True, far))
         if may_be_ahead:
@@ -229,5 +229,5 @@ class _Formula:
         least, known = (node.args[0], [t >= 1]) if isinstance(node, U) else (sp.S.NegativeOne, [t >= -1, t < 0])
         applies = relation(least, 1, False, 1) if isinstance(node, U) else relation(node.args[0], -1, True, 0)
         in_t = substitute(value, {node: t})
-        falls = ("<" if side > 0 else ">") in (trend(in_t, t, self.others.assuming(*known)) or "")
+        falls = trend(in_t, t, self.others.assuming(*known)).direction == -side
         return substitute(in_t, {t: least}) if falls and evident(applies, self.others) else value

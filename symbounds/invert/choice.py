@@ -19,9 +19,9 @@ from symbounds.expr.functions import BinomialSum, BinomialTail
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.root import ANY, CONVEX, MONOTONE, ImplicitRoot
 from symbounds.kernel.algebra.calculus import trend
-from symbounds.kernel.algebra.polynomial import Stuck, derivative
+from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.algebra.probes import BITS, is_long, value
-from symbounds.kernel.proof import Proved
+from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.solving.regions import Piece, Region, relation
 from symbounds.kernel.solving.roots import Shape, slack, span
 from symbounds.kernel.solving.solution_sets import Problem, SolutionSet, solved
@@ -65,7 +65,7 @@ def shape_of(found: SolutionSet, piece: Piece, side: int | None) -> Shape:
 
 
 def _direction(f: sp.Expr, x: sp.Symbol, domain: Domain) -> int:
-    return {">": 1, ">=": 1, "<": -1, "<=": -1}.get(trend(f, x, domain) or "", 0)
+    return trend(f, x, domain).direction
 
 
 def _peak(slope: sp.Expr, x: sp.Symbol, domain: Domain) -> sp.Expr | None:

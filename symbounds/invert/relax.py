@@ -239,7 +239,7 @@ class _Relaxer:
             and len(roots) == 1
             and not (scale := node / roots[0]).has(*SPECIAL)
         ):
-            return self._tangent(scale, roots[0], domain) if sign_on(scale, domain) == ">" else None
+            return self._tangent(scale, roots[0], domain) if sign_on(scale, domain).is_positive else None
         if isinstance(node, U):
             below, values = es.U_BELOW, {es.c: node.args[0]}
             if self.near is not None and way < 0:
@@ -265,9 +265,9 @@ class _Relaxer:
         return bound
 
     def _lambert(self, x: sp.Expr, way: int, domain: Domain) -> Proved:
-        if sign_on(x, domain) in ("<", "<="):
+        if sign_on(x, domain).is_nonpositive:
             return (es.W_NEGATIVE_ABOVE if way > 0 else es.W_NEGATIVE_BELOW).at({es.x: x}, domain)
-        if sign_on(x, domain) != ">":
+        if not sign_on(x, domain).is_positive:
             return (es.W_BRANCH_ABOVE if way > 0 else es.W_BRANCH_BELOW).at({es.c: distribute(sp.E * x + 1)}, domain)
         if way < 0:
             return es.W_BELOW.at({es.x: x}, domain)
@@ -374,7 +374,7 @@ class _Relaxer:
         if not (node.is_Add and node.has(x)):
             return None
         sizes = {term: way * _value(term, point) for term in node.args}
-        costs = [term for term, size in sizes.items() if size >= 0 and "<" not in (sign_on(way * term, domain) or "")]
+        costs = [term for term, size in sizes.items() if size >= 0 and sign_on(way * term, domain).direction >= 0]
         gains = [term for term in sizes if term not in costs and term.has(x)]
         groups = [term for term in costs if term.has(x)], gains, costs if gains else []
         # Logarithms are left together, for `_slow_logarithms`, unless they stand under different roots.
@@ -408,7 +408,7 @@ def _linear(part: sp.Expr, node: sp.Expr, way: int, domain: Domain) -> Proved | 
 def _dominant(x: sp.Symbol, node: sp.Expr, way: int, domain: Domain) -> Proved | None:
     """Of several terms that all help, keeps only the one that helps most."""
     terms = [term for term in node.args if x in term.free_symbols] if node.is_Add else []
-    if len(terms) < 2 or not all("<" in (sign_on(way * term, domain) or "") for term in terms):
+    if len(terms) < 2 or not all(sign_on(way * term, domain).direction < 0 for term in terms):
         return None
     return bounding.largest_term(node, terms, way, domain)
 

@@ -15,9 +15,8 @@ from symbounds.expr.errors import DomainError, Impossible, Undecided
 from symbounds.expr.steps import Solving, Step
 from symbounds.expr.terms.definedness import defined
 from symbounds.invert.choice import proof_of, shape_of, side_of
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.signs import decided, evident, sign_on
-from symbounds.kernel.proof import Proved
+from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.rules.logic import discharge
 from symbounds.kernel.solving import thresholds
 from symbounds.kernel.solving.regions import Edge, Region, negation, relation
@@ -121,8 +120,8 @@ def real_domain(formula: sp.Basic, domain: Domain) -> Domain:
     for whole in defined(formula, interior=True):
         need = shortened(whole, partial(sign_on, domain=domain))
         known = sign_on(need.lhs - need.rhs, domain)
-        if need.rel_op == "!=" and known in (">=", "<="):
-            need = relation(need.lhs, 1 if known == ">=" else -1, True, need.rhs)
+        if need.rel_op == "!=" and known.direction and not known.definite:
+            need = relation(need.lhs, known.direction, True, need.rhs)
         if decided(need, domain) is False:
             raise DomainError(f"the formula is nowhere real on the domain {to_text(domain)}: it needs {to_text(need)}.")
         if not evident(need, domain):

@@ -50,7 +50,7 @@ def textbook(scale: sp.Expr, c: sp.Expr, root: sp.Expr, domain: Domain) -> tuple
             shift += term
         elif weight is not None and weight.is_Rational:
             inside *= build(sp.Pow, logs[0].args[0], weight)
-        elif weight is not None and sign_on(weight * above, domain) == ">":
+        elif weight is not None and sign_on(weight * above, domain).is_positive:
             terms += _apart(leading * above * weight, logs[0].args[0])
         else:
             terms.append(leading * above * term)
@@ -78,6 +78,6 @@ def _one_logarithm(argument: sp.Expr, shift: sp.Expr, domain: Domain) -> sp.Expr
         return round_up(sp.log(constant) + shift)
     powers = [factor.as_base_exp() for factor in sp.Mul.make_args(rest)]
     lowest = min((k for _, k in powers if k.is_Rational), default=0)
-    power = -lowest if lowest < 0 and all(sign_on(base, domain) == ">" for base, _ in powers) else sp.S.One
+    power = -lowest if lowest < 0 and all(sign_on(base, domain).is_positive for base, _ in powers) else sp.S.One
     b = round_up(sp.exp((sp.log(constant) + shift) / power, evaluate=False))
     return power * sp.log(b * sp.Mul(*(base ** (k / power) for base, k in powers)))

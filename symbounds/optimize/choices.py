@@ -16,7 +16,7 @@ from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.nodes import Extremum, Infimum, Integral
 from symbounds.invert.choice import proof_of
 from symbounds.kernel.algebra.calculus import trend
-from symbounds.kernel.algebra.polynomial import Stuck, derivative
+from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.algebra.probes import typical
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.algebra.simplify import simplified
@@ -25,7 +25,7 @@ from symbounds.kernel.evaluation.exact import to_mpf
 from symbounds.kernel.evaluation.extrema import best_point
 from symbounds.kernel.extrema.closed_forms import Course, outermost
 from symbounds.kernel.extrema.comparisons import choose, put_in
-from symbounds.kernel.proof import Proved, compared
+from symbounds.kernel.proof import Proved, Stuck, compared
 from symbounds.kernel.rules.obligations import holds_throughout
 from symbounds.kernel.solving.bounding import estimate, followed
 from symbounds.kernel.solving.regions import innermost, relation
@@ -53,8 +53,8 @@ def chosen(expr: sp.Expr, direction: int, domain: Domain, near: Point | None) ->
     while nodes := outermost(expr):
         node, w = nodes[0], sp.Dummy()
         sign = sign_on(node, domain)
-        along = domain.with_range(w, Range()).assuming(*([compared(w, sign)] if sign else []))
-        if (">" if direction == node.sense else "<") not in (trend(substitute(expr, {node: w}), w, along) or ""):
+        along = domain.with_range(w, Range()).assuming(*([compared(w, sign.relation)] if sign else []))
+        if trend(substitute(expr, {node: w}), w, along).direction != direction * node.sense:
             raise Undecided(f"a choice of {node.variable} would bound {to_text(node)} from the wrong side.")
         made.append(best := _best_choice(node, domain, near))
         expr = substitute(expr, {node: simplified(best.bound.conclusion.rhs, domain)})
@@ -150,7 +150,7 @@ def _plain_places(course: Course) -> list[sp.Expr]:
 
 def _shape(offset: sp.Expr, course: Course) -> sp.Expr | None:
     """A positive offset without its constant factor."""
-    if sign_on(offset := simplified(offset, course.outside), course.outside) != ">":
+    if not sign_on(offset := simplified(offset, course.outside), course.outside).is_positive:
         return None
     return sp.Mul(*(factor for factor in sp.Mul.make_args(offset) if factor.free_symbols))
 

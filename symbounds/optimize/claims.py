@@ -14,11 +14,10 @@ from symbounds.expr.errors import Impossible, SymboundsError
 from symbounds.expr.orders import Asymptotic
 from symbounds.expr.steps import Step
 from symbounds.expr.terms.nodes import Extremum, Maximum, Minimum
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.probes import typical
 from symbounds.kernel.extrema.closed_forms import Course, outermost
 from symbounds.kernel.extrema.comparisons import by_points, pointwise, put_back
-from symbounds.kernel.proof import Proved
+from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.rules.logic import conjoin, discharge, evaluate
 from symbounds.kernel.rules.obligations import definedness, holds_throughout, is_shown
 from symbounds.optimize.choices import choices

@@ -14,11 +14,11 @@ from symbounds.expr.errors import DomainError, Impossible, Undecided
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.terms.nodes import Binder, Extremum, Integral, Product
 from symbounds.invert.choice import proof_of
-from symbounds.kernel.algebra.polynomial import Stuck, derivative
+from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.extrema import closed_forms
 from symbounds.kernel.extrema.closed_forms import ClosedForm, Course, near_limit
 from symbounds.kernel.extrema.comparisons import in_body
-from symbounds.kernel.proof import Proved, compared
+from symbounds.kernel.proof import Proved, Stuck, compared
 from symbounds.kernel.rules.obligations import holds_throughout
 from symbounds.optimize.totals import closed_total
 from symbounds.typeset.printing import to_text

@@ -13,9 +13,8 @@ from symbounds.expr.errors import DomainError, SymboundsError, Undecided
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.terms.nodes import Binder, Extremum
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.extrema.exchange import exchange
-from symbounds.kernel.proof import Proved
+from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.solving.solution_sets import Problem, solved
 from symbounds.optimize.closing import SECONDS, closed
 

@@ -13,10 +13,9 @@ from symbounds.expr.domain import Domain
 from symbounds.expr.errors import Impossible, SymboundsError, Undefined
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.terms.nodes import Binder, Integral, Product, as_total
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.evaluation.balls import ball
 from symbounds.kernel.integrals import definite, discrete
-from symbounds.kernel.proof import Proved
+from symbounds.kernel.proof import Proved, Stuck
 from symbounds.prove import primitives
 from symbounds.typeset.printing import to_text
 

@@ -17,9 +17,8 @@ from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import Step
 from symbounds.expr.symbols import Point
 from symbounds.expr.terms.lowering import Lowered, lower
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.evaluation.written_out import standardise
-from symbounds.kernel.proof import fresh
+from symbounds.kernel.proof import Stuck, fresh
 from symbounds.orders.deciding.cases import Problem
 from symbounds.orders.deciding.limits import time_allowed
 from symbounds.orders.deciding.reality import doubts

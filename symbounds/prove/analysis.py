@@ -15,10 +15,10 @@ from symbounds.expr.rebuild import substitute
 from symbounds.expr.symbols import ordered
 from symbounds.kernel.algebra.bounds import isolate, limits
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck, coefficients, derivative, factors
+from symbounds.kernel.algebra.polynomial import coefficients, derivative, factors
 from symbounds.kernel.algebra.probes import BITS, value
 from symbounds.kernel.evaluation.line import fraction
-from symbounds.kernel.proof import Goal
+from symbounds.kernel.proof import Goal, Stuck
 from symbounds.kernel.rules import calculus
 from symbounds.prove.move import THREE_WAYS, Move, Moves, cut, outer_atoms, parts
 from symbounds.prove.numbers import simplest_between

@@ -17,9 +17,8 @@ from symbounds.expr.steps import Step
 from symbounds.expr.symbols import Point, symbols_of
 from symbounds.expr.terms.lowering import Lowered, lower
 from symbounds.kernel.algebra.infinite_series import series
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.probes import Exact
-from symbounds.kernel.proof import Goal, Proved, compared
+from symbounds.kernel.proof import Goal, Proved, Stuck, compared
 from symbounds.kernel.rules.logic import establish, goals_of
 from symbounds.kernel.rules.obligations import regions
 from symbounds.prove.outcome import Obstacle, Outcome

@@ -15,11 +15,10 @@ from symbounds.expr.errors import LimitError, Undecided
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.steps import Step
 from symbounds.expr.terms.definedness import defined
-from symbounds.kernel.algebra.probes import is_long
+from symbounds.kernel.algebra.probes import Exact, is_long
 from symbounds.kernel.evaluation.chart import Cut, Intervals, SignChart
 from symbounds.kernel.evaluation.line import End, bounds
 from symbounds.prove.numbers import roundest_between, simplest_between
-from symbounds.prove.witness import Exact
 
 _MOST_STRETCHES = 300
 _MOST_PIECES = 4

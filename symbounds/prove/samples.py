@@ -11,9 +11,9 @@ import sympy as sp
 from symbounds.expr.domain import Domain, gap
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.kernel.algebra.bounds import limits, solved
-from symbounds.kernel.algebra.polynomial import Stuck, coefficients
+from symbounds.kernel.algebra.polynomial import coefficients
 from symbounds.kernel.algebra.probes import BITS, Chart, Table, is_long, scatter
-from symbounds.kernel.proof import Goal
+from symbounds.kernel.proof import Goal, Stuck
 
 
 def _root(equation: sp.Eq, x: sp.Symbol, domain: Domain) -> sp.Expr | None:

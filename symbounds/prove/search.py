@@ -12,10 +12,9 @@ import sympy as sp
 from symbounds.expr.budget import tick
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.kernel.algebra.lemmas import CURVES, ORDER, TANGENTS
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.probes import is_long
 from symbounds.kernel.algebra.solver import QUICK
-from symbounds.kernel.proof import Goal, Proved
+from symbounds.kernel.proof import Goal, Proved, Stuck
 from symbounds.kernel.rules import algebraic as rules
 from symbounds.kernel.rules import boxes
 from symbounds.prove import algebra, analysis, functions

@@ -19,9 +19,8 @@ from symbounds.expr.errors import SymboundsError
 from symbounds.expr.functions import Held
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.signs import satisfies
+from symbounds.expr.signs import Sign
 from symbounds.expr.terms.nodes import ForAll, HasValue
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.probes import (
     BITS,
     Chart,
@@ -38,6 +37,7 @@ from symbounds.kernel.evaluation import balls
 from symbounds.kernel.evaluation.balls import truth
 from symbounds.kernel.evaluation.exact import floor_of, holds
 from symbounds.kernel.evaluation.line import fraction
+from symbounds.kernel.proof import Stuck
 from symbounds.kernel.rules.obligations import goals_for, is_shown
 from symbounds.prove.numbers import simplest_between
 from symbounds.prove.samples import charts, samples
@@ -54,7 +54,7 @@ def is_true(condition: sp.Basic, point: Exact) -> bool | None:
         if any(side.is_infinite for side in relation.args):
             return holds(relation)
         margin = balls.number(sp.Add(relation.lhs, -relation.rhs, evaluate=False), point)
-        return satisfies(">" if margin > 0 else "<" if margin < 0 else "==" if margin == 0 else None, relation.rel_op)
+        return Sign.between(margin, margin).satisfies(relation.rel_op)
 
     try:
         if condition.has(ForAll, HasValue):

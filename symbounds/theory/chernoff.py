@@ -86,7 +86,7 @@ def _before_poles(moments: sp.Expr, rate: sp.Symbol, domain: Domain) -> list[sp.
     """A generating function is finite on an interval round 0. Beyond a pole, its formula says nothing of it."""
     divisors = (need.lhs for need in defined(moments) if isinstance(need, sp.Ne) and not evident(need, domain))
     signs = ((d, sign_on(substitute(d, {rate: sp.S.Zero}), domain)) for d in divisors if d.has(rate))
-    return [compared(divisor, sign) for divisor, sign in signs if sign in ("<", ">")]
+    return [compared(divisor, sign.relation) for divisor, sign in signs if sign.definite]
 
 
 def _moments(given: sp.Basic) -> tuple[sp.Expr, sp.Expr | None]:

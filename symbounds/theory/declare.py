@@ -115,7 +115,7 @@ def _check_growth(relation: sp.Basic, domain: Domain, kind: str) -> None:
     for part in conjuncts([relation]):
         slack = substitute(gap(part), stand_ins)
         if any(
-            kind != "upper" or "<" not in (trend(slack, s, domain) or "")
+            kind != "upper" or trend(slack, s, domain).direction >= 0
             for s in slack.free_symbols & {*stand_ins.values()}
         ):
             raise SymboundsError(

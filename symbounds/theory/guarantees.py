@@ -52,7 +52,7 @@ def guarantee_of(theorem: Stated, epsilon: sp.Symbol, delta: sp.Symbol) -> Likel
         return None
     if theorem.setting:
         return replace(found, deviation=SETTINGS[theorem.setting].deviation, level=epsilon, risk=delta)
-    if level != epsilon and not depends(scale := level / epsilon, epsilon) and sign_on(scale, Domain()) == ">":
+    if level != epsilon and not depends(scale := level / epsilon, epsilon) and sign_on(scale, Domain()).is_positive:
         deviation, level = deviation / scale, epsilon
     return replace(found, deviation=deviation, level=level, risk=delta)
 

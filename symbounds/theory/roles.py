@@ -264,8 +264,8 @@ def _reaching_below_zero(
         for x, side, end in ends:
             known_sign = sign_on(end, known)
             is_written_negative = all(term.could_extract_minus_sign() for term in sp.Add.make_args(end))
-            is_open = known_sign is None and side < 0 and _may_be_negative(x)
-            if known_sign in ("<", "<=") or (is_open and (is_written_negative or x in capped or end.has(*found))):
+            is_open = not known_sign and side < 0 and _may_be_negative(x)
+            if known_sign.direction < 0 or (is_open and (is_written_negative or x in capped or end.has(*found))):
                 found.add(x)
     return found
 

@@ -26,10 +26,9 @@ from symbounds.expr.symbols import Renaming, ordered, plain
 from symbounds.expr.terms.nodes import Expectation, Indicator, Probability, Worded
 from symbounds.expr.terms.quantities import Quantity, hidden_values, moving_with, opened, symbols_within
 from symbounds.invert.solve import invert
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.signs import decided, evident
 from symbounds.kernel.integrals import guarantees
-from symbounds.kernel.proof import Proved, compared
+from symbounds.kernel.proof import Proved, Stuck, compared
 from symbounds.kernel.rules import logic, probability
 from symbounds.kernel.rules.probability import Deviation, Mean, Tail, depends, threshold
 from symbounds.prove.wording import steps_of

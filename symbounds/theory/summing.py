@@ -14,9 +14,8 @@ from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.terms.lowering import lower
 from symbounds.expr.terms.nodes import Integral
 from symbounds.expr.terms.quantities import moving_with
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.integrals import guarantees
-from symbounds.kernel.proof import Proved
+from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.rules import logic
 from symbounds.kernel.rules.obligations import definedness, is_shown
 from symbounds.optimize.totals import closed_total

@@ -249,7 +249,7 @@ def _throughout(
     new, facts = through(build(sp.Le, node, sp.S.Zero), y, others)
     if is_strict(link) and not is_necessary:
         # Beyond the best constant every inequality is strict, unless its sides can be equal along a stretch.
-        is_steep = new.is_Relational and new.lhs == y and trend(gap(link), y, domain) in (">", "<")
+        is_steep = new.is_Relational and new.lhs == y and trend(gap(link), y, domain).definite
         at_best = substitute(link, {y: new.rhs}) if is_steep and not new.has(Extremum) else None
         if at_best is not None and (proof := proves(at_best, domain.without(y), seconds=_SECONDS)):
             return new, (*facts, proof), others

@@ -11,12 +11,11 @@ from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.terms.nodes import Between, Infimum, Integral, Supremum
 from symbounds.invert.solve import invert, real_domain
 from symbounds.kernel.algebra.lemmas import CURVES
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.extrema import comparisons
 from symbounds.kernel.extrema.exchange import exchange
 from symbounds.kernel.integrals.discrete import constant_factor
 from symbounds.kernel.integrals.guarantees import concave_mean
-from symbounds.kernel.proof import Goal
+from symbounds.kernel.proof import Goal, Stuck
 from symbounds.kernel.rules import logic
 from symbounds.kernel.solving import bounding, fixed_point, solution_sets
 from symbounds.kernel.solving.regions import relation

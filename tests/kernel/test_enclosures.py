@@ -16,6 +16,7 @@ from symbounds.expr.errors import Undefined
 from symbounds.expr.functions import BinomialSum, BinomialTail, Held, U, kl
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.root import ImplicitRoot
+from symbounds.expr.signs import ANY, SIGNS
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.evaluation.chart import SignChart
 from symbounds.kernel.evaluation.exact import holds, sign, to_mpf
@@ -61,7 +62,7 @@ def reference(f, point):
 
 
 def agrees(known, value):
-    if known is None or value is None:
+    if not known or value is None:
         return True
     slack = 1e-60
     return {
@@ -70,7 +71,7 @@ def agrees(known, value):
         "<": value < slack,
         "<=": value < slack,
         "==": abs(value) < slack,
-    }[known]
+    }[known.relation]
 
 
 @settings(max_examples=150)
@@ -120,7 +121,7 @@ def test_a_sign_holds_on_the_domain(f):
     ],
 )
 def test_signs_are_as_strict_as_is_true(f, expected):
-    assert sign_on(f, default_domain([n, h, delta], [2 * n >= h])) == expected
+    assert sign_on(f, default_domain([n, h, delta], [2 * n >= h])) == SIGNS.get(expected, ANY)
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from sympy.core.symbol import Str
 from symbounds.expr.domain import Domain, is_integer
 from symbounds.expr.functions import Growth
 from symbounds.expr.terms.nodes import Integral
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.integrals import guarantees
+from symbounds.kernel.proof import Stuck
 from symbounds.kernel.rules import logic
 from symbounds.kernel.rules import probability as rules
 from symbounds.theory.summing import weight_facts

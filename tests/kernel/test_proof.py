@@ -12,8 +12,8 @@ from symbounds.kernel.algebra.infinite_series import series
 from symbounds.kernel.algebra.lemmas import CURVES, lemmas
 from symbounds.kernel.algebra.limits import limit_at
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck, derivative
-from symbounds.kernel.proof import Goal
+from symbounds.kernel.algebra.polynomial import derivative
+from symbounds.kernel.proof import Goal, Stuck
 from symbounds.kernel.rules import algebraic as rules
 from symbounds.kernel.rules import calculus
 from symbounds.kernel.rules import special_functions as special

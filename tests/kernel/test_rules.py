@@ -24,9 +24,8 @@ from symbounds.expr.domain import Domain
 from symbounds.expr.errors import Undefined
 from symbounds.expr.orders import Asymptotic
 from symbounds.expr.terms.nodes import Binder, Extremum, as_total
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.evaluation.exact import holds
-from symbounds.kernel.proof import RULES, TRUSTED, Fact, Proved, rule
+from symbounds.kernel.proof import RULES, TRUSTED, Fact, Proved, Stuck, rule
 from symbounds.kernel.rules import logic
 from symbounds.prove.decide import counterexample
 from symbounds.prove.outcome import Outcome

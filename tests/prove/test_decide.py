@@ -9,8 +9,7 @@ from sampled import sampled
 
 from symbounds.expr.domain import Domain
 from symbounds.expr.errors import DomainError
-from symbounds.kernel.algebra.polynomial import Stuck
-from symbounds.kernel.proof import narrowed
+from symbounds.kernel.proof import Stuck, narrowed
 from symbounds.prove.decide import decide, proves
 from symbounds.prove.witness import is_true
 

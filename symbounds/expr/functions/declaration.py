@@ -114,6 +114,8 @@ class Declaration:
     gentle: bool = False
     # Whether the value is always an integer.
     whole: bool = False
+    # 1 if it rounds its argument up to an integer, -1 if down.
+    rounds: int = 0
     # Whether SymPy computes its value at a rational number by a sum or product of that length.
     laborious: bool = False
     # The Greek letter that it is written with. A formula may also use that letter for something else.

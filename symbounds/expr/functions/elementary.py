@@ -85,6 +85,8 @@ declare(
     ),
     Declaration(sp.Max, ("max", "Max"), _RISING_ROUGHLY, _extreme(operator.ge, "max"), latex=r"\max"),
     Declaration(sp.Min, ("min", "Min"), _RISING_ROUGHLY, _extreme(operator.le, "min"), latex=r"\min"),
-    Declaration(sp.floor, ("floor", "Floor"), _RISING_ROUGHLY, floor, whole=True),
-    Declaration(sp.ceiling, ("ceil", "ceiling", "Ceil", "Ceiling"), _RISING_ROUGHLY, lambda x: -floor(-x), whole=True),
+    Declaration(sp.floor, ("floor", "Floor"), _RISING_ROUGHLY, floor, whole=True, rounds=-1),
+    Declaration(
+        sp.ceiling, ("ceil", "ceiling", "Ceil", "Ceiling"), _RISING_ROUGHLY, lambda x: -floor(-x), whole=True, rounds=1
+    ),
 )  # fmt: skip

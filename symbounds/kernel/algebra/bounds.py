@@ -11,10 +11,10 @@ from sympy.core.relational import Relational
 from symbounds.expr.domain import Domain, Limit, gap, is_strict
 from symbounds.expr.rebuild import build
 from symbounds.kernel.algebra.normal import normal, without_denominator
-from symbounds.kernel.algebra.polynomial import Stuck, coefficients, collected, exponential
+from symbounds.kernel.algebra.polynomial import coefficients, collected, exponential
 from symbounds.kernel.algebra.signs import is_whole
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import compared
+from symbounds.kernel.proof import Stuck, compared
 
 
 def isolate(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> tuple[sp.Expr, int] | None:

@@ -12,37 +12,37 @@ from sympy.core.relational import Relational
 from symbounds.expr.domain import Domain, gap
 from symbounds.expr.functions import Declaration, declaration_of
 from symbounds.expr.rebuild import instance
-from symbounds.expr.signs import sign_of_product, sign_of_sum
+from symbounds.expr.signs import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Sign
 from symbounds.expr.terms.nodes import Extremum
 from symbounds.expr.terms.operations import needs_of
 from symbounds.expr.terms.quantities import moving_with
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck, derivative
-from symbounds.kernel.algebra.signs import Sign, evident, in_scope, sign_on
+from symbounds.kernel.algebra.polynomial import derivative
+from symbounds.kernel.algebra.signs import evident, in_scope, sign_on
+from symbounds.kernel.proof import Stuck
 
 
 @lru_cache(maxsize=4096)
 def trend(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> Sign:
     """The sign of every change of `expr` as `x` grows along an interval of the domain on which `expr` is defined."""
     if moving_with(expr, [x]):
-        return None
+        return ANY
     if x not in expr.free_symbols:
-        return "=="
+        return ZERO
     domain = domain.with_range(x, replace(domain.range(x), integer=False))
-    found = ">" if expr == x else _by_form(expr, x, domain)
-    return found if found in (">", "<") else _by_slope(expr, x, domain) or found
+    found = POSITIVE if expr == x else _by_form(expr, x, domain)
+    return found if found.definite else _by_slope(expr, x, domain) or found
 
 
 def _by_form(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> Sign:
     if isinstance(expr, Extremum) and x not in expr.range.free_symbols:
-        body = trend(expr.body, x, in_scope(expr, domain))
-        return body and body[0] + "="
+        return trend(expr.body, x, in_scope(expr, domain)) | ZERO
     if not (expr.is_Add or expr.is_Mul or expr.is_Pow or declaration_of(expr)):
-        return None
+        return ANY
     inner = [trend(arg, x, domain) for arg in expr.args]
-    if None in inner:
-        return None
-    return reduce(sign_of_sum, map(sign_of_product, inner, _partial_signs(expr, domain)))
+    if not all(inner):
+        return ANY
+    return sum(map(Sign.__mul__, inner, _partial_signs(expr, domain)), ZERO)
 
 
 def _partial_signs(expr: sp.Expr, domain: Domain) -> list[Sign]:
@@ -50,27 +50,27 @@ def _partial_signs(expr: sp.Expr, domain: Domain) -> list[Sign]:
     if declared := declaration_of(expr):
         return [_partial_sign(declared, expr, i, domain) for i in range(len(expr.args))]
     if expr.is_Add:
-        return [">"] * len(expr.args)
+        return [POSITIVE] * len(expr.args)
     signs = [sign_on(arg, domain) for arg in expr.args]
     if expr.is_Mul:
-        return [reduce(sign_of_product, signs[:i] + signs[i + 1 :]) for i in range(len(signs))]
+        return [reduce(Sign.__mul__, signs[:i] + signs[i + 1 :]) for i in range(len(signs))]
     base, exponent = signs
-    if base == ">":
+    if base.is_positive:
         return [exponent, sign_on(expr.base - 1, domain)]
-    if expr.exp.is_Integer and expr.exp % 2 and (expr.exp > 0 or base == "<"):
-        return [exponent, None]
-    if expr.exp.is_Integer and base in ("<", "<="):
-        return [sign_of_product("<", exponent), None]
+    if expr.exp.is_Integer and expr.exp % 2 and (expr.exp > 0 or base.is_negative):
+        return [exponent, ANY]
+    if expr.exp.is_Integer and base.direction < 0:
+        return [-exponent, ANY]
     is_root = expr.exp.is_Rational and not expr.exp.is_Integer
-    return [exponent if is_root or (base == ">=" and exponent == ">") else None, None]
+    return [exponent if is_root or (base.is_nonnegative and exponent.is_positive) else ANY, ANY]
 
 
 def _partial_sign(declared: Declaration, node: sp.Expr, position: int, domain: Domain) -> Sign:
     for branch in declared.branches:
         is_whole = branch.span is declared.arguments[0].span
         if is_whole or all(evident(end, domain) for end in branch.span.conditions(node.args[0])):
-            return ">" if branch.trend > 0 else "<"
-    return {1: ">=", -1: "<="}.get(declared.argument(position).trend)
+            return Sign({branch.trend})
+    return {1: NONNEGATIVE, -1: NONPOSITIVE}.get(declared.argument(position).trend, ANY)
 
 
 def _by_slope(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> Sign:
@@ -78,7 +78,7 @@ def _by_slope(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> Sign:
         slope = derivative(expr, x)
         if all(_is_regular(node, x, domain) for node in expr.atoms(sp.Pow, sp.Function) if x in node.free_symbols):
             return sign_on(slope, domain) or sign_on(normal(slope, domain), domain)
-    return None
+    return ANY
 
 
 def _is_regular(node: sp.Expr, x: sp.Symbol, domain: Domain) -> bool:
@@ -91,4 +91,4 @@ def _is_regular(node: sp.Expr, x: sp.Symbol, domain: Domain) -> bool:
     has_pole = node.is_Pow and not (node.exp.is_Rational and node.exp > 0)
     if has_pole or not all(isinstance(need, Relational) and need.rel_op != "!=" for need in own):
         return False
-    return all(trend(gap(need), x, domain) in (">", "<") for need in own)
+    return all(trend(gap(need), x, domain).definite for need in own)

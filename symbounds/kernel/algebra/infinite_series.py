@@ -8,7 +8,8 @@ from functools import lru_cache
 import sympy as sp
 
 from symbounds.expr.rebuild import build, substitute
-from symbounds.kernel.algebra.polynomial import Stuck, factors, product
+from symbounds.kernel.algebra.polynomial import factors, product
+from symbounds.kernel.proof import Stuck
 
 FEW = 12
 

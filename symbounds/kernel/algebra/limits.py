@@ -5,14 +5,13 @@ from __future__ import annotations
 import sympy as sp
 
 from symbounds.expr.budget import tick
-from symbounds.expr.domain import Domain, Range, gap
+from symbounds.expr.domain import Domain, Limit, Range, gap
 from symbounds.expr.functions import Held, declaration_of
 from symbounds.expr.rebuild import build, substitute
-from symbounds.kernel.algebra.bounds import Limit
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck, derivative, expanded
+from symbounds.kernel.algebra.polynomial import derivative, expanded
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import compared, fresh, narrowed
+from symbounds.kernel.proof import Stuck, compared, fresh, narrowed
 
 _MOST_DERIVATIVES = 4
 

@@ -17,10 +17,10 @@ from symbounds.expr.functions import BinomialSum, BinomialTail, Held, declaratio
 from symbounds.expr.rebuild import build, instance, substitute
 from symbounds.expr.terms.nodes import Integral, Product
 from symbounds.kernel.algebra import counting
-from symbounds.kernel.algebra.polynomial import Stuck, collected, expanded, exponential, factors, product
+from symbounds.kernel.algebra.polynomial import collected, expanded, exponential, factors, product
 from symbounds.kernel.algebra.signs import decided, is_whole
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import fresh, narrowed
+from symbounds.kernel.proof import Stuck, fresh, narrowed
 
 _PASSES = 4
 

@@ -32,6 +32,15 @@ def exponential(exponent: sp.Expr) -> sp.Expr:
     return build(sp.exp, exponent)
 
 
+def as_powers(exponent: sp.Expr) -> sp.Expr:
+    """exp, with y**k for each term k log(y)."""
+    factors = []
+    for term in sp.Add.make_args(exponent):
+        logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
+        factors.append(build(sp.Pow, logs[0].args[0], term / logs[0]) if len(logs) == 1 else build(sp.exp, term))
+    return sp.Mul(*factors)
+
+
 def _is_small(number: sp.Expr) -> bool:
     return bool(number.is_Rational and max(abs(number.p), number.q) <= _MOST_DEGREE)
 

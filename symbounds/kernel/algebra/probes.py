@@ -19,9 +19,9 @@ from symbounds.expr.errors import SymboundsError
 from symbounds.expr.functions import BinomialSum, BinomialTail
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.root import ImplicitRoot
-from symbounds.expr.signs import satisfies
+from symbounds.expr.signs import Sign
 from symbounds.expr.terms.nodes import Binder, Integral, Product
-from symbounds.kernel.evaluation.balls import ball, sign_between, truth
+from symbounds.kernel.evaluation.balls import ball, truth
 
 Sample = dict[sp.Symbol, arb]
 Exact = dict[sp.Symbol, sp.Expr]
@@ -142,7 +142,7 @@ class Chart:
             difference = table.values(r.lhs)[j] - table.values(r.rhs)[j]
             if r.rel_op == "==" and self.fixed and difference.contains(0) and difference.is_finite():
                 return True
-            return satisfies(sign_between(difference, difference), r.rel_op)
+            return Sign.between(difference, difference).satisfies(r.rel_op)
 
         if isinstance(condition, Relational) and condition.rel_op not in ("==", "!="):
             slacks, strict = table.values(gap(condition)), is_strict(condition)

@@ -13,7 +13,7 @@ from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions import BinomialSum, BinomialTail, declaration_of
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.rebuild import instance, substitute
-from symbounds.expr.signs import Sign, satisfies, sign_of_product, sign_of_sum
+from symbounds.expr.signs import ANY, NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Sign
 from symbounds.expr.terms.nodes import Between, Binder, Extremum, Integral
 from symbounds.kernel.evaluation import exact
 from symbounds.kernel.evaluation.balls import truth
@@ -25,7 +25,7 @@ _KEEP_INTEGERS = (sp.Add, sp.Mul, sp.Pow, sp.Max, sp.Min, sp.Abs, sp.factorial, 
 
 
 def sign_on(expr: sp.Expr, domain: Domain) -> Sign:
-    """How `expr` relates to 0 at every point of the domain where it is defined."""
+    """The sign of `expr` at every point of the domain where it is defined."""
     return _sign(expr, domain, 2)
 
 
@@ -38,9 +38,7 @@ def decided(condition: sp.Basic, domain: Domain) -> bool | None:
     """True or False if the condition evidently is so throughout the domain."""
 
     def relation(r: Relational) -> bool | None:
-        if r in domain.constraints:
-            return True
-        return satisfies(sign_on(r.lhs - r.rhs, domain), r.rel_op)
+        return r in domain.constraints or sign_on(r.lhs - r.rhs, domain).satisfies(r.rel_op)
 
     if isinstance(condition, sp.Contains) and condition.args[1] == sp.S.Integers and condition.free_symbols:
         return is_whole(condition.args[0], domain) or None
@@ -58,27 +56,39 @@ def is_whole(expr: sp.Expr, domain: Domain) -> bool:
         return True
     if not isinstance(expr, _KEEP_INTEGERS) or not all(is_whole(arg, domain) for arg in expr.args):
         return False
-    return not expr.is_Pow or bool(satisfies(sign_on(expr.exp, domain), ">="))
+    return not expr.is_Pow or sign_on(expr.exp, domain).is_nonnegative
+
+
+def in_scope(binder: Binder, domain: Domain) -> Domain:
+    """A domain for the body of a binder."""
+    outside = domain.without(binder.variable)
+    return next(iter(narrowed(outside, binder.condition)), outside)
+
+
+def image(expr: sp.Expr, domain: Domain) -> Interval | None:
+    """An interval around the values of `expr` on the ranges of a domain. Raises `Undefined` if it surely has none."""
+    with precision(96):
+        box = {x: Interval.between(domain.range(x).lo, domain.range(x).hi) for x in expr.free_symbols}
+        return enclose(expr, box, where_defined=True)
 
 
 @lru_cache(maxsize=20_000)
 def _sign(expr: sp.Expr, domain: Domain, effort: int) -> Sign:
+    """`effort` is the number of constraints that may be combined."""
     tick()
     try:
         if is_unbounded(expr):
-            return {sp.oo: ">", -sp.oo: "<"}.get(expr)
+            return {sp.oo: POSITIVE, -sp.oo: NEGATIVE}.get(expr, ANY)
         if not expr.free_symbols:
-            found = exact.sign(expr)
-            return None if found is None else ("==", ">", "<")[found]
-        best: Sign = None
+            return ANY if (found := exact.sign(expr)) is None else Sign({found})
+        best = ANY
         for method in (_by_form, _by_intervals, _by_coefficients, _by_constraints, _by_logs):
-            sign = method(expr, domain, effort)
-            if sign in (">", "<", "=="):
+            if (sign := method(expr, domain, effort)).is_exact:
                 return sign
             best = best or sign
         return best
     except Undefined:
-        return None
+        return ANY
 
 
 def _by_form(expr: sp.Expr, domain: Domain, effort: int) -> Sign:
@@ -86,41 +96,35 @@ def _by_form(expr: sp.Expr, domain: Domain, effort: int) -> Sign:
         return _sign(part, domain, effort)
 
     if expr.is_Mul:
-        return reduce(sign_of_product, map(of, expr.args))
+        return reduce(Sign.__mul__, map(of, expr.args))
     if expr.is_Add:
-        found = reduce(sign_of_sum, map(of, expr.args)) or _of_two_terms(expr, domain, effort)
-        return found or (of(factored) if len(expr.args) <= 4 and (factored := _common_factor(expr)).is_Mul else None)
+        found = sum(map(of, expr.args), ZERO) or _of_two_terms(expr, domain, effort)
+        return found or (of(factored) if len(expr.args) <= 4 and (factored := _common_factor(expr)).is_Mul else ANY)
     if expr.is_Pow:
-        return _of_power(expr, of(expr.base))
+        return _of_power(of(expr.base), expr.exp)
     if isinstance(expr, sp.log):
         return of(expr.args[0] - 1) or _of_log_of_product(expr.args[0], domain, effort)
     if isinstance(expr, BinomialSum | BinomialTail):
-        inside = isinstance(expr, BinomialSum) or of(1 - expr.args[2]) == ">"
-        return ">" if inside and satisfies(of(expr.args[1]), ">=") else ">="
+        inside = isinstance(expr, BinomialSum) or of(1 - expr.args[2]).is_positive
+        return POSITIVE if inside and of(expr.args[1]).is_nonnegative else NONNEGATIVE
     if isinstance(expr, sp.Max | sp.Min):
-        signs = list(map(of, expr.args))
-        one, every = (">", "<") if isinstance(expr, sp.Max) else ("<", ">")
-        tests = [(one, any), (every, all), (one + "=", any), (every + "=", all)]
-        return next((sign for sign, quantifier in tests if quantifier(satisfies(s, sign) for s in signs)), None)
-    if isinstance(expr, sp.ceiling | sp.floor) and of(expr.args[0]) == (">" if expr.func is sp.ceiling else "<"):
-        return of(expr.args[0])
+        pick, signs = max if isinstance(expr, sp.Max) else min, list(map(of, expr.args))
+        return Sign.between(pick(map(min, signs)), pick(map(max, signs)))
     if isinstance(expr, Extremum):
+        # Values of one sign may close in on 0.
         body = _sign(expr.body, in_scope(expr, domain), effort)
-        return body if body in (None, "==", "<" if expr.sense > 0 else ">") else body[0] + "="
+        return body | ZERO if expr.sense in body else body
     if isinstance(expr, Integral) and isinstance(span := expr.range, Between):
-        width = ">" if span.hi == sp.oo or span.lo == -sp.oo else of(span.hi - span.lo)
+        width = POSITIVE if span.hi == sp.oo or span.lo == -sp.oo else of(span.hi - span.lo)
         between = in_scope(Integral(expr.variable, Between(span.lo, span.hi, True, True), expr.body), domain)
-        return sign_of_product(width, _sign(expr.body, between, effort)) if satisfies(width, ">=") else None
+        return width * _sign(expr.body, between, effort) if width.is_nonnegative else ANY
     if (function := declaration_of(expr)) is None:
-        return None
-    by_form = of(instance(function.sign, *expr.args)) if function.sign else None
-    return by_form or sign_of_sum(of(function.values.lo), ">" if function.values.lo_open else ">=")
-
-
-def in_scope(binder: Binder, domain: Domain) -> Domain:
-    """A domain for the body of a binder."""
-    outside = domain.without(binder.variable)
-    return next(iter(narrowed(outside, binder.condition)), outside)
+        return ANY
+    if function.rounds:
+        argument = of(expr.args[0])
+        return argument if argument.definite == function.rounds else argument | ZERO
+    by_form = of(instance(function.sign, *expr.args)) if function.sign else ANY
+    return by_form or of(function.values.lo) + (POSITIVE if function.values.lo_open else NONNEGATIVE)
 
 
 def _common_factor(total: sp.Add) -> sp.Expr:
@@ -131,81 +135,69 @@ def _common_factor(total: sp.Add) -> sp.Expr:
 
 def _of_log_of_product(product: sp.Expr, domain: Domain, effort: int) -> Sign:
     powers = [f for f in sp.Mul.make_args(product) if not f.as_base_exp()[1].is_Number]
-    if not powers or any(_sign(f.as_base_exp()[0], domain, effort) != ">" for f in powers):
-        return None
-    return reduce(sign_of_sum, (_sign(part - 1, domain, effort) for part in (*powers, product / sp.Mul(*powers))))
+    if not powers or not all(_sign(f.as_base_exp()[0], domain, effort).is_positive for f in powers):
+        return ANY
+    return sum((_sign(part - 1, domain, effort) for part in (*powers, product / sp.Mul(*powers))), ZERO)
 
 
-def _of_power(expr: sp.Pow, base: Sign) -> Sign:
-    nonzero = base in (">", "<") or bool(expr.exp.is_Rational and expr.exp < 0)
-    if expr.exp.is_Integer and expr.exp % 2:
-        return base[0] if base and nonzero and base != "==" else base
-    if expr.exp.is_Rational or satisfies(base, ">="):
-        return ">" if nonzero else ">="
-    return None
+def _of_power(base: Sign, exponent: sp.Expr) -> Sign:
+    if exponent.is_Rational and exponent < 0 and base.direction:
+        base &= NONZERO
+    if exponent.is_Integer and exponent % 2:
+        return base
+    if exponent.is_Rational or base.is_nonnegative:
+        return POSITIVE if base.definite or (exponent.is_Rational and exponent < 0) else NONNEGATIVE
+    return ANY
 
 
 def _of_two_terms(expr: sp.Add, domain: Domain, effort: int) -> Sign:
     """The sign of c (b**y - 1) is that of c y (b - 1)."""
     constant, term = expr.as_coeff_Add()
     scale, power = term.as_coeff_Mul()
-    if scale != -constant or not isinstance(power, sp.Pow | sp.exp):
-        return None
     base, exponent = power.as_base_exp()
-    if _sign(base, domain, effort) != ">":
-        return None
-    return reduce(sign_of_product, (_sign(part, domain, effort) for part in (scale, exponent, base - 1)))
+    if scale != -constant or not isinstance(power, sp.Pow | sp.exp) or not _sign(base, domain, effort).is_positive:
+        return ANY
+    return _sign(scale, domain, effort) * _sign(exponent, domain, effort) * _sign(base - 1, domain, effort)
 
 
 def _by_intervals(expr: sp.Expr, domain: Domain, effort: int) -> Sign:
-    if expr.has(Extremum):
-        return None
-    with precision(96):
-        box = {x: Interval.between(domain.range(x).lo, domain.range(x).hi) for x in expr.free_symbols}
-        image = enclose(expr, box, where_defined=True)
-    return image.sign if image else None
+    found = None if expr.has(Extremum) else image(expr, domain)
+    return found.sign if found else ANY
 
 
 def _by_coefficients(expr: sp.Expr, domain: Domain, effort: int) -> Sign:
     """Maps each range onto the positive reals; a polynomial whose coefficients then share a sign has that sign."""
     if not (expr.is_Add or expr.is_Symbol):
-        return None
+        return ANY
     if any(p.exp.is_Integer and abs(p.exp) > _MOST_DEGREE for p in expr.atoms(sp.Pow)):
-        return None
+        return ANY
     numerator, denominator = expr.as_numer_denom()
     if denominator.free_symbols:
-        return sign_of_product(
-            _sign(numerator, domain, effort),
-            _of_power(sp.Pow(denominator, -1, evaluate=False), _sign(denominator, domain, effort)),
-        )
+        return _sign(numerator, domain, effort) * _of_power(_sign(denominator, domain, effort), sp.S.NegativeOne)
     symbols = list(expr.free_symbols)
     if len(symbols) > 6 or not expr.is_polynomial(*symbols) or expr.atoms(sp.Function, sp.Max, sp.Min, sp.Sum):
-        return None
+        return ANY
     ring = sp.ring(symbols, sp.QQ)[0]
     try:
         polynomial = ring.from_expr(expr)
     except ValueError:
-        return None
+        return ANY
     if not polynomial:
-        return "=="
+        return ZERO
     closed = []
     for i, x in enumerate(symbols):
-        range_, t, degree = domain.range(x), ring.gens[i], polynomial.degree(i)
-        if not (range_.lo.is_finite or range_.hi.is_finite):
-            return None
-        if range_.lo.is_finite and range_.hi.is_finite:
-            top, bottom = range_.lo + range_.hi * t, 1 + t
-        else:
-            top, bottom = (range_.lo + t if range_.lo.is_finite else range_.hi - t), ring.one
-        top = ring(top)
+        ends = [end for end in domain.range(x).limits if end.value.is_finite]
+        if not ends:
+            return ANY
+        # x is at the first end for t = 0, and nears the other as t grows.
+        t, degree = ring.gens[i], polynomial.degree(i)
+        top = ring(ends[0].value) + t * ring(ends[1].value if ends[1:] else ends[0].side)
+        bottom = 1 + t if ends[1:] else ring.one
         parts = (polynomial.coeff_wrt(i, k) * (top**k if k else 1) * bottom ** (degree - k) for k in range(degree + 1))
         polynomial = sum(parts, ring.zero)
-        start_open = range_.lo_open if range_.lo.is_finite else range_.hi_open
-        closed.append([] + [0] * (not start_open) + [degree] * (bottom != 1 and not range_.hi_open))
-    signs = {coefficient > 0 for coefficient in polynomial.coeffs()}
-    if len(signs) != 1:
-        return None
-    return (">" if signs.pop() else "<") + ("" if _nowhere_zero(polynomial.monoms(), closed) else "=")
+        closed.append([k for k, end in zip((0, degree), ends, strict=False) if not end.strict])
+    sign = Sign(1 if coefficient > 0 else -1 for coefficient in polynomial.coeffs())
+    return sign if sign.is_exact and _nowhere_zero(polynomial.monoms(), closed) else sign | ZERO
 
 
 def _nowhere_zero(monomials: list[tuple[int, ...]], closed: list[list[int]], i: int = 0) -> bool:
@@ -223,23 +215,21 @@ def _by_logs(expr: sp.Expr, domain: Domain, effort: int) -> Sign:
         for log in sp.Mul.make_args(term):
             if isinstance(log, sp.log) and sp.E in sp.Mul.make_args(log.args[0]) and -term / log in terms:
                 return _sign(expr - term + term / log * (sp.log(log.args[0] / sp.E)) + term / log, domain, effort)
-    return None
+    return ANY
 
 
 def _by_constraints(expr: sp.Expr, domain: Domain, effort: int) -> Sign:
     """Writes `expr` in terms of the slack of one constraint."""
-    best: Sign = None
+    best = ANY
     for constraint in domain.constraints if effort and not expr.is_Mul else ():
         if not isinstance(constraint, Relational) or constraint.rel_op in ("==", "!="):
             continue
-        slack, slack_sign = gap(constraint), ">" if is_strict(constraint) else ">="
+        slack, slack_sign = gap(constraint), POSITIVE if is_strict(constraint) else NONNEGATIVE
         if not (expr.is_Add or expr.is_Symbol or slack in (expr, -expr)):
             continue
-        for candidate, weight in _eliminations(expr, slack):
-            found = sign_of_sum(
-                sign_of_product(_sign(weight, domain, 0), slack_sign), _sign(candidate, domain, effort - 1)
-            )
-            if found in (">", "<"):
+        for rest, weight in _eliminations(expr, slack):
+            found = _sign(weight, domain, 0) * slack_sign + _sign(rest, domain, effort - 1)
+            if found.definite:
                 return found
             best = best or found
     return best

@@ -92,13 +92,13 @@ def _normal_forms(expr: sp.Expr, domain: Domain) -> list[sp.Expr]:
             walk.skip()
             if node not in names:
                 names[node], sign = fresh("part", expr, domain, *names.values()), sign_on(node, domain)
-                domain = domain.assuming(compared(names[node], sign)) if sign else domain
+                domain = domain.assuming(compared(names[node], sign.relation)) if sign else domain
     named = substitute(expr, names)
     form = normal(named, domain)
     forms = [_regrouped(each, domain) for each in (expanded(form), form, product(*factors(form)))]
     if named.is_Add and form.has(sp.exp):
         # Powers with symbolic exponents are seen to be alike only in their quotients.
-        for term in (term for term in named.args if sign_on(term, domain) in (">", "<")):
+        for term in (term for term in named.args if sign_on(term, domain).definite):
             quotient = normal(sp.Add(*(normal(other / term, domain) for other in named.args)), domain)
             forms.append(term * _regrouped(product(*factors(quotient)), domain))
     return [substitute(each, {name: node for node, name in names.items()}) for each in forms]
@@ -112,10 +112,10 @@ def _regrouped(expr: sp.Expr, domain: Domain) -> sp.Expr:
     bases: dict[sp.Expr, list[sp.Expr]] = defaultdict(list)
     for base, exponent in (power for factor in sp.Mul.make_args(expr) for power in _powers(factor)):
         number, unit = exponent.as_coeff_Mul(rational=True)
-        if base.is_Add and exponent.is_Integer and sign_on(base, domain) in ("<", "<="):
+        if base.is_Add and exponent.is_Integer and sign_on(base, domain).is_nonpositive:
             base, rest = -base, [*rest, (-1) ** exponent]
         base = _regrouped(base, domain) if base.is_Add else base
-        can_join = sign_on(base, domain) in ((">", ">=") if unit == 1 else (">",))
+        can_join = sign_on(base, domain).satisfies(">=" if unit == 1 else ">")
         if exponent.is_Integer or base is sp.E or not can_join:
             rest.append(build(sp.Pow, base, exponent))
         else:

@@ -13,20 +13,21 @@ from symbounds.expr.budget import remaining, tick
 from symbounds.expr.domain import Domain, gap
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions.arithmetic import precision, to_int
-from symbounds.expr.signs import satisfies
+from symbounds.expr.signs import ZERO
 from symbounds.kernel.algebra.lemmas import ORDER, Clause, lemmas
-from symbounds.kernel.algebra.polynomial import Ring, Stuck, is_zero
+from symbounds.kernel.algebra.polynomial import Ring, is_zero
 from symbounds.kernel.algebra.probes import seen_negative
 from symbounds.kernel.algebra.signs import is_whole, sign_on
 from symbounds.kernel.evaluation.intervals import Interval, enclose
 from symbounds.kernel.gateway import Question, ask, literal
+from symbounds.kernel.proof import Stuck
 
 QUICK = 20_000  # in Z3's own units of work, which do not depend on the machine
 _WORK_PER_SECOND = 60_000  # a slow machine's pace, for the arithmetic that Z3 fails to count
 
 
 def _known(expr: sp.Expr, domain: Domain, strict: bool) -> bool | None:
-    return satisfies("==" if is_zero(expr) else sign_on(expr, domain), ">" if strict else ">=")
+    return (ZERO if is_zero(expr) else sign_on(expr, domain)).satisfies(">" if strict else ">=")
 
 
 def at_sight(expr: sp.Expr, domain: Domain, strict: bool) -> bool:
@@ -137,8 +138,7 @@ class _Problem:
     def _sign(self, denominator: fmpq_mpoly) -> int:
         key = str(denominator)
         if key not in self._signs:
-            known = sign_on(self.ring.expression(denominator), self.domain)
-            self._signs[key] = 1 if satisfies(known, ">=") else -1 if satisfies(known, "<=") else 0
+            self._signs[key] = sign_on(self.ring.expression(denominator), self.domain).direction
         return self._signs[key]
 
 

@@ -14,7 +14,7 @@ from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions import Held
 from symbounds.expr.functions.arithmetic import Number
 from symbounds.expr.functions.values import Evaluation, as_given
-from symbounds.expr.signs import satisfies
+from symbounds.expr.signs import Sign
 
 Values = Mapping[sp.Symbol, Any]  # each an exact expression, an fmpq or an arb
 
@@ -68,14 +68,6 @@ def _connective(condition: sp.Basic, relation: Callable[[Relational], bool | Non
     return None if unsure else not decisive
 
 
-def sign_between(lo: Number, hi: Number) -> str | None:
-    """How every number from `lo` to `hi` relates to zero."""
-    for name, known in ((">", lo > 0), ("<", hi < 0), ("==", lo == 0 and hi == 0), (">=", lo >= 0), ("<=", hi <= 0)):
-        if known:
-            return name
-    return None
-
-
 @singledispatch
 def binder_ball(node: sp.Expr, values: Values) -> Number:
     """An enclosure of a node that binds a variable. A search that itself calls `number` registers its node here."""
@@ -97,7 +89,7 @@ class _Evaluation(Evaluation):
 
     def _relation(self, relation: Relational) -> bool | None:
         difference = self.of(relation.lhs) - self.of(relation.rhs)
-        return satisfies(sign_between(difference, difference), relation.rel_op)
+        return Sign.between(difference, difference).satisfies(relation.rel_op)
 
     def _piecewise(self, node: sp.Piecewise) -> Number:
         for value, condition in node.args:

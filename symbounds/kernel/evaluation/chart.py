@@ -25,7 +25,8 @@ from symbounds.expr.domain import Range, gap, is_integer, is_real, is_strict
 from symbounds.expr.errors import LimitError, Undecided, Undefined
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.rebuild import build
-from symbounds.kernel.evaluation.balls import Values, ball, number, satisfies
+from symbounds.expr.signs import ANY, NONNEGATIVE, NONPOSITIVE, Sign
+from symbounds.kernel.evaluation.balls import Values, ball, number
 from symbounds.kernel.evaluation.exact import NO_VALUES, floor_of, holds, sign, to_mpf
 from symbounds.kernel.evaluation.line import MOST_BOXES, End, Line, Stretch, bounds, fraction, is_sliver, usual_first
 
@@ -239,8 +240,8 @@ class _Scan:
     chart: SignChart
     relation: Relational
 
-    def _meets(self, known: str | None) -> bool | None:
-        return satisfies(known, ">" if is_strict(self.relation) else ">=")
+    def _meets(self, known: Sign) -> bool | None:
+        return known.satisfies(">" if is_strict(self.relation) else ">=")
 
     def _holds_at(self, point: End) -> bool | None:
         try:
@@ -251,7 +252,7 @@ class _Scan:
     def _stretches(self, lo: End, hi: End, bits: int) -> list[Stretch]:
         """They cover the range. What the scan did not reach has no sign."""
         found, spare = [], remaining() / 2
-        enough = "<=" if is_strict(self.relation) else ">="
+        enough = NONPOSITIVE if is_strict(self.relation) else NONNEGATIVE
         with precision(2 * bits + 64), suppress(Undecided, Undefined, OverflowError):
             line = Line(gap(self.relation), self.chart.x, self.chart.values, self.chart.whole)
             for stretch in line.stretches(lo, hi, bits, usual_first, enough):
@@ -260,11 +261,11 @@ class _Scan:
                     break
         found.sort(key=lambda stretch: stretch.lo)
         ends = zip([lo, *(s.hi for s in found)], [*(s.lo for s in found), hi], strict=True)
-        return sorted([*found, *(Stretch(a, b, None) for a, b in ends if a < b)], key=lambda stretch: stretch.lo)
+        return sorted([*found, *(Stretch(a, b, ANY) for a, b in ends if a < b)], key=lambda stretch: stretch.lo)
 
     def counts(self, lo: End, hi: End, bits: int) -> Iterator[_Cell]:
         lo, hi = (end if isinstance(end, float) else Fraction(math.floor(end)) for end in (lo, hi))
-        for stretch in self._stretches(lo, hi, bits) if lo < hi else [Stretch(lo, hi, None)]:
+        for stretch in self._stretches(lo, hi, bits) if lo < hi else [Stretch(lo, hi, ANY)]:
             a, b, met = stretch.lo, stretch.hi, self._meets(stretch.sign)
             is_finite = not isinstance(a, float) and not isinstance(b, float)
             if met is None and is_finite and b - a <= 1:
@@ -307,8 +308,8 @@ class _Scan:
             is_held = self._holds_at(simple) if is_simple else not is_strict(self.relation)
             crossing = replace(start, hi=stop.hi, after=bool(is_held) == before, ball=start.ball.union(stop.ball))
             yield from ((start, crossing, before), (crossing, stop, after))
-        elif is_root and (weak in ({">="}, {"<="}) or {before, after} == {True, False}):
-            sides = (before, after) if {before, after} == {True, False} else (weak == {">="},) * 2
+        elif is_root and (weak in ({NONNEGATIVE}, {NONPOSITIVE}) or {before, after} == {True, False}):
+            sides = (before, after) if {before, after} == {True, False} else (weak == {NONNEGATIVE},) * 2
             yield start, _at(simple, False), sides[0]
             yield _at(simple, False), _at(simple, True), self._holds_at(simple)
             yield _at(simple, True), stop, sides[1]

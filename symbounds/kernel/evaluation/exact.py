@@ -18,7 +18,7 @@ from symbounds.expr.functions.arithmetic import Number, precision, to_int
 from symbounds.expr.functions.values import not_real
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.root import ImplicitRoot
-from symbounds.expr.signs import satisfies
+from symbounds.expr.signs import SIGNS
 from symbounds.expr.terms.nodes import Binder
 from symbounds.kernel.evaluation.balls import Values, number, truth
 
@@ -48,7 +48,7 @@ def holds(condition: sp.Basic, values: Values = NO_VALUES) -> bool | None:
             return bool(relation.func(*(side if side.is_infinite else sp.S.Zero for side in sides)))
         # Unevaluated, so that a part common to both sides must still be defined.
         found = sign(sp.Add(sides[0], -sides[1], evaluate=False), values)
-        return None if found is None else satisfies(("==", ">", "<")[found], relation.rel_op)
+        return None if found is None else found in SIGNS[relation.rel_op]
 
     return truth(condition, decide)
 

@@ -18,7 +18,6 @@ from symbounds.expr.budget import tick
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions.arithmetic import Number, as_integer, precision
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.signs import satisfies, sign_of_product
 from symbounds.expr.terms.nodes import Between, Extremum
 from symbounds.kernel.evaluation.balls import Values, number
 from symbounds.kernel.evaluation.intervals import INF, Box, Interval, enclose
@@ -191,7 +190,7 @@ class _Search:
         for width, is_open in self.widths:
             length = enclose(width, self._on(tuple(ends)))
             is_fixed = not width.has(*self.ranges)
-            if not (met := length and satisfies(length.sign, ">" if is_open and is_fixed else ">=")):
+            if not (met := length and length.sign.satisfies(">" if is_open and is_fixed else ">=")):
                 if met is None:
                     return None
                 ends = [(1, 0)]
@@ -263,12 +262,12 @@ class _Search:
             return floor
         (t,), ((lo, hi),), values = self.ranges, cell, {**self.values, _LEVEL: level}
         with suppress(Undecided, OverflowError):
-            if satisfies(Line(self.f - _LEVEL, t, values).sign_on(lo, hi), ">="):
+            if Line(self.f - _LEVEL, t, values).sign_on(lo, hi).is_nonnegative:
                 return level
             top, bottom, s, degree = _without_poles(self.f, t)
             ends = (lo, hi) if degree == 1 else (_root(lo, degree, arb.lower), _root(hi, degree, arb.upper))
-            signs = (Line(part, s, values).sign_on(*ends) for part in (top, bottom))
-            if lo >= 0 and satisfies(sign_of_product(*signs), ">="):
+            above, below = (Line(part, s, values).sign_on(*ends) for part in (top, bottom))
+            if lo >= 0 and (above * below).is_nonnegative:
                 return level
         return floor
 

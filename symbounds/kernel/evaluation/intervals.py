@@ -17,10 +17,10 @@ from symbounds.expr.functions.declaration import NONNEGATIVE, POSITIVE
 from symbounds.expr.functions.values import not_real, value_of
 from symbounds.expr.rebuild import instance
 from symbounds.expr.root import ImplicitRoot
-from symbounds.expr.signs import satisfies
+from symbounds.expr.signs import Sign
 from symbounds.expr.terms.nodes import Binder
 from symbounds.kernel.evaluation import balls
-from symbounds.kernel.evaluation.balls import sign_between, truth
+from symbounds.kernel.evaluation.balls import truth
 
 INF, ZERO, ONE = arb.pos_inf(), arb(0), arb(1)
 
@@ -46,8 +46,8 @@ class Interval:
         return cls.of(*(arb.nan() if end.is_infinite else balls.ball(end, {}) for end in (lo, hi)))
 
     @property
-    def sign(self) -> str | None:
-        return sign_between(self.lo, self.hi)
+    def sign(self) -> Sign:
+        return Sign.between(self.lo, self.hi)
 
     def __add__(self, other: Interval) -> Interval:
         return Interval.of(self.lo + other.lo, self.hi + other.hi)
@@ -81,7 +81,7 @@ class Interval:
         return Interval(max(image.lo, least), min(image.hi, most))
 
     def reciprocal(self) -> Interval:
-        if self.sign in (None, "=="):
+        if not self.sign.direction:
             return REALS
         if self.hi <= 0:
             return -(-self).reciprocal()
@@ -224,7 +224,7 @@ class _Enclosure:
             raise _Unsure from None
 
     def _relation(self, relation: Relational) -> bool | None:
-        return satisfies((self.of(relation.lhs) - self.of(relation.rhs)).sign, relation.rel_op)
+        return (self.of(relation.lhs) - self.of(relation.rhs)).sign.satisfies(relation.rel_op)
 
     def _narrow(self, node: sp.Expr) -> Interval:
         """Falls back on balls, which serve while the box is small."""

@@ -20,8 +20,9 @@ from symbounds.expr.functions import Held, declaration_of
 from symbounds.expr.functions.arithmetic import Number, precision
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.root import ImplicitRoot
+from symbounds.expr.signs import ANY, NONNEGATIVE, POSITIVE, ZERO, Sign
 from symbounds.expr.terms.nodes import Integral, counts_with
-from symbounds.kernel.evaluation.balls import Values, ball, number, satisfies, sign_between
+from symbounds.kernel.evaluation.balls import Values, ball, number
 from symbounds.kernel.evaluation.exact import NO_VALUES
 from symbounds.kernel.evaluation.intervals import Interval, enclose
 from symbounds.kernel.evaluation.tails import tail_sign
@@ -35,14 +36,14 @@ _USUAL_BITS = 100
 
 @dataclass(frozen=True)
 class Stretch:
-    """From `lo` to `hi`, the function stands in the relation `sign` to 0 wherever it is defined.
+    """From `lo` to `hi`, the function has this `sign` wherever it is defined.
 
-    None, ">=" and "<=" mark slivers. Between opposite signs, they hold the crossing.
+    A sign that is not exact marks a sliver. Between opposite signs, it holds the crossing.
     """
 
     lo: End
     hi: End
-    sign: str | None
+    sign: Sign
 
 
 # The order of a scan: from the ends of a box, and the number of splits that made it, to a key.
@@ -85,40 +86,40 @@ class Line:
                 self._points[point] = arb.nan()
         return self._points[point]
 
-    def sign_on(self, lo: End, hi: End) -> str | None:
+    def sign_on(self, lo: End, hi: End) -> Sign:
         """How f relates to 0 wherever it is defined from `lo` to `hi`. Raises `Undefined` if that is nowhere."""
         if self._logarithmic is not None and self._logarithmic.is_defined_on(lo, hi):
             return self._logarithmic.sign_on(lo, hi) or self._direct_sign(lo, hi)
         found = self._direct_sign(lo, hi)
-        if found in (">", "<", "==") or not self.is_defined_on(lo, hi):
+        if found.is_exact or not self.is_defined_on(lo, hi):
             return found
         return self._by_slope(lo, hi, _MOST_DERIVATIVES) or found
 
-    def _by_slope(self, lo: End, hi: End, derivatives: int) -> str | None:
+    def _by_slope(self, lo: End, hi: End, derivatives: int) -> Sign:
         """From the values at the ends, if f is monotone."""
         left, right = self.at(lo), self.at(hi)
         if not derivatives or left * right < 0:
-            return None
+            return ANY
         if (slope := self._slope) is None or not slope.is_defined_on(lo, hi):
-            return None
+            return ANY
         return self._by_ends(lo, hi, slope._direct_sign(lo, hi) or slope._by_slope(lo, hi, derivatives - 1))
 
     def is_defined_on(self, lo: End, hi: End) -> bool:
         return enclose(self.f, self._on(lo, hi)) is not None
 
-    def _by_ends(self, lo: End, hi: End, slope: str | None) -> str | None:
-        if slope is None:
-            return None
-        least, most = (lo, hi) if satisfies(slope, ">=") else (hi, lo)
-        return sign_between(self.at(least), self.at(most))
+    def _by_ends(self, lo: End, hi: End, slope: Sign) -> Sign:
+        if not slope:
+            return ANY
+        least, most = (lo, hi) if slope.is_nonnegative else (hi, lo)
+        return Sign.between(self.at(least), self.at(most))
 
     def _on(self, lo: End, hi: End) -> dict[sp.Symbol, Interval]:
         return self._box | {self.x: Interval.of(*(arb.nan() if isinstance(e, float) else _exact(e) for e in (lo, hi)))}
 
-    def _direct_sign(self, lo: End, hi: End) -> str | None:
+    def _direct_sign(self, lo: End, hi: End) -> Sign:
         image = enclose(self.f, self._on(lo, hi), where_defined=True)
-        found = image.sign if image else None
-        if found in (">", "<", "=="):
+        found = image.sign if image else ANY
+        if found.is_exact:
             return found
         if hi == math.inf and lo > 0:
             return tail_sign(self.f, self.x, arb(_exact(lo)), self.values) or found
@@ -130,7 +131,7 @@ class Line:
                 # Next to a point where f is 0 or has no value, the reciprocal of the distance runs out to infinity.
                 inverted = substitute(self.f, {self.x: sp.Rational(end) + side / self.x})
                 beside = tail_sign(inverted, self.x, arb(_exact(1 / (hi - lo))), self.values)
-                return beside[0] + "=" if is_root and beside else beside or found
+                return (beside | ZERO if is_root else beside) or found
         return found
 
     @cached_property
@@ -155,7 +156,9 @@ class Line:
         slope = slope_of(self.f, self.x)
         return None if slope is None else Line(slope, self.x, self.values)
 
-    def stretches(self, lo: End, hi: End, bits: int, order: Order = ascending, enough: str = ">") -> Iterator[Stretch]:
+    def stretches(
+        self, lo: End, hi: End, bits: int, order: Order = ascending, enough: Sign = POSITIVE
+    ) -> Iterator[Stretch]:
         """Stretches that cover `lo` to `hi`. A sliver is about 2**-bits of its position wide.
 
         A stretch that merely touches 0 is split down to a sliver, unless its sign is `enough`.
@@ -167,10 +170,10 @@ class Line:
             tick()
             _, a, b, depth = heapq.heappop(pending)
             found = self.sign_on(a, b)
-            if found in (">", "<", "==", enough) or self._is_sliver(a, b, bits):
+            if found.is_exact or found == enough or self._is_sliver(a, b, bits):
                 yield Stretch(a, b, found)
                 continue
-            for c, d in pairwise([a, *self._cuts(a, b, bits, touches=found is not None), b]):
+            for c, d in pairwise([a, *self._cuts(a, b, bits, touches=bool(found)), b]):
                 if c < d:
                     heapq.heappush(pending, (order(c, d, depth + 1), c, d, depth + 1))
         raise Undecided(f"the sign of {self.f} was not settled within {MOST_BOXES:,} intervals.")
@@ -259,11 +262,11 @@ def root_ball(root: ImplicitRoot, values: Values) -> Number:
             outer_lo, outer_hi = (outer_lo, inner_hi - inset) if root.side > 0 else (inner_lo + inset, outer_hi)
         doubt: list[End] = []
         order = descending if root.side > 0 else ascending
-        for stretch in Line(root.f, root.x, values).stretches(outer_lo, outer_hi, bits, order, ">="):
+        for stretch in Line(root.f, root.x, values).stretches(outer_lo, outer_hi, bits, order, NONNEGATIVE):
             edge = stretch.hi if root.side > 0 else stretch.lo
-            if stretch.sign == "<" and stretch.hi > inner_lo and stretch.lo < inner_hi:
+            if stretch.sign.is_negative and stretch.hi > inner_lo and stretch.lo < inner_hi:
                 return _hull([*doubt, edge], near if edge in (outer_lo, outer_hi) else None, values)
-            if not satisfies(stretch.sign, ">="):
+            if not stretch.sign.is_nonnegative:
                 doubt.append(edge)
         return _hull(doubt, far, values)
 

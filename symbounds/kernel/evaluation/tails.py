@@ -16,7 +16,7 @@ from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions import BinomialSum, Held, U, declaration_of
 from symbounds.expr.functions.arithmetic import Number
 from symbounds.expr.rebuild import instance, substitute
-from symbounds.expr.signs import satisfies
+from symbounds.expr.signs import ANY, Sign
 from symbounds.expr.terms.nodes import Binder, Integral, as_total
 from symbounds.kernel.evaluation.balls import Values, number, truth
 from symbounds.kernel.evaluation.intervals import INF, ONE, ZERO, Interval, enclose
@@ -42,10 +42,10 @@ class _Unsure(Exception):
     pass
 
 
-def tail_sign(f: sp.Expr, x: sp.Symbol, start: arb, values: Values) -> str | None:
+def tail_sign(f: sp.Expr, x: sp.Symbol, start: arb, values: Values) -> Sign:
     """The sign of `f` wherever it is defined for x >= start, if its leading terms already dominate there."""
     if not start >= 16:
-        return None
+        return ANY
     tail = _Tail(x, start, values)
     for method in (tail.of, tail.log_ratio):
         try:
@@ -53,7 +53,7 @@ def tail_sign(f: sp.Expr, x: sp.Symbol, start: arb, values: Values) -> str | Non
                 return found
         except (_Unsure, Undecided, Undefined):
             continue
-    return None
+    return ANY
 
 
 def remainder(f: sp.Expr, x: sp.Symbol, start: arb, values: Values, whole: bool = False) -> arb:
@@ -65,7 +65,7 @@ def remainder(f: sp.Expr, x: sp.Symbol, start: arb, values: Values, whole: bool 
     with suppress(_Unsure, Undecided):
         # Leading terms may cancel, as in 1/k - 1/(k + 1).
         primitive = tail.primitive(tail.of(sp.cancel(f) if f.is_Add and f.is_rational_function() else f), whole)
-        if primitive.scale > _FLAT and primitive.size.sign in (">", "<"):
+        if primitive.scale > _FLAT and primitive.size.sign.definite:
             raise Undefined(f"{'a series' if whole else 'an integral'} diverges.")
         rest = -tail.at_start(primitive)
         if primitive.scale < _FLAT and rest.lo.is_finite() and rest.hi.is_finite():
@@ -185,7 +185,7 @@ class _Tail:
 
     def _case(self, node: sp.Piecewise) -> sp.Expr:
         for value, condition in node.args:
-            applies = truth(condition, lambda r: satisfies(self.of(r.lhs - r.rhs).size.sign, r.rel_op))
+            applies = truth(condition, lambda r: self.of(r.lhs - r.rhs).size.sign.satisfies(r.rel_op))
             if applies is None:
                 break
             if applies:
@@ -221,7 +221,7 @@ class _Tail:
         if isinstance(node, BinomialSum | sp.binomial):
             n, k = node.args
             if (
-                (self._at_least(k, 1) or self.of(k).size.sign == "==")
+                (self._at_least(k, 1) or self.of(k).size.sign.is_zero)
                 and self._at_least(n - k, 0)
                 and self.x not in k.free_symbols
             ):
@@ -246,7 +246,7 @@ class _Tail:
         raise _Unsure
 
     def _at_least(self, node: sp.Expr, bound: int) -> bool:
-        return self.of(node - bound).size.sign in (">", ">=", "==")
+        return self.of(node - bound).size.sign.is_nonnegative
 
     def _is_exponential(self, node: sp.Expr) -> bool:
         if self.x not in node.free_symbols:
@@ -291,7 +291,7 @@ class _Tail:
         return _Term((_rational(max(exponent.hi, -(arb(2) ** 4096))), *_FLAT[1:]), _UNIT)
 
     def _sum(self, *terms: _Term) -> _Term:
-        scale, sizes = self._aligned([term for term in terms if term.size.sign != "=="] or [terms[0]])
+        scale, sizes = self._aligned([term for term in terms if not term.size.sign.is_zero] or [terms[0]])
         return _Term(scale, reduce(Interval.__add__, sizes))
 
     def _aligned(self, terms: list[_Term]) -> tuple[Scale, list[Interval]]:

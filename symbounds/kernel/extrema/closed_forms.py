@@ -21,11 +21,11 @@ from symbounds.expr.terms.nodes import Between, Binder, Extremum, Integral
 from symbounds.kernel.algebra import bounds
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.normal import normal, without_denominator
-from symbounds.kernel.algebra.polynomial import Stuck, collected, derivative, factors
+from symbounds.kernel.algebra.polynomial import collected, derivative, factors
 from symbounds.kernel.algebra.signs import decided, sign_on
 from symbounds.kernel.algebra.simplify import length, simplified
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Fact, Goal, Proved, compared, fresh, narrowed, rule
+from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, compared, fresh, narrowed, rule
 from symbounds.kernel.rules.calculus import Path
 from symbounds.kernel.rules.obligations import (
     continuity,
@@ -154,7 +154,7 @@ class Course:
     def direction(self, f: sp.Expr) -> int:
         """1 if a smooth function never falls inside the range, -1 if it never rises, and 0 if neither is shown."""
         if moves := trend(f, self.x, self.inside):
-            return -1 if "<" in moves else 1
+            return moves.direction or 1
         with suppress(Stuck):
             if self.is_smooth(f):
                 return direction(normal(derivative(f, self.x), self.inside), self.inside)

@@ -7,11 +7,10 @@ import sympy as sp
 from symbounds.expr.domain import Domain, is_integer
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.nodes import Extremum
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.extrema.closed_forms import Course
 from symbounds.kernel.extrema.exchange import limit_on
-from symbounds.kernel.proof import Fact, Proved, routine_rule, rule
+from symbounds.kernel.proof import Fact, Proved, Stuck, routine_rule, rule
 from symbounds.kernel.rules.logic import joint
 from symbounds.kernel.rules.obligations import holds_throughout, restricted, supposing, where_defined
 from symbounds.kernel.solving.regions import relation
@@ -57,7 +56,7 @@ def pointwise(claim: sp.Basic, node: Extremum, domain: Domain, place: sp.Expr | 
         raise Stuck
     if place is None and level.side == node.sense and not level.strict:
         return level.on(node.sense * course.f), course.throughout
-    if place is None or level.side == node.sense or sign_on(course.f, course.throughout) not in (">", ">="):
+    if place is None or level.side == node.sense or not sign_on(course.f, course.throughout).is_nonnegative:
         raise Stuck
     inside = [*(end.on(place) for end in course.ends), *([is_integer(place)] if course.whole else [])]
     return sp.And(level.on(substitute(node.sense * course.f, {course.x: place})), *inside), domain

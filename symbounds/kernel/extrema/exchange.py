@@ -10,12 +10,13 @@ import sympy as sp
 
 from symbounds.expr.domain import Domain, Limit, Range, gap
 from symbounds.expr.rebuild import substitute
+from symbounds.expr.signs import ANY, NONNEGATIVE
 from symbounds.expr.terms.nodes import Between, Extremum, Infimum, Supremum
 from symbounds.kernel.algebra.calculus import trend
-from symbounds.kernel.algebra.polynomial import Stuck, derivative
+from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.algebra.signs import evident, sign_on
 from symbounds.kernel.extrema.closed_forms import Course, outermost
-from symbounds.kernel.proof import Fact, Goal, compared, fresh, narrowed, rule
+from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, rule
 from symbounds.kernel.rules.obligations import continuity, definedness, holds_throughout, is_shown, restricted
 from symbounds.kernel.solving.bounding import branches
 from symbounds.kernel.solving.regions import Edge, Piece, binding, extreme, innermost, negation, relation
@@ -26,7 +27,7 @@ from symbounds.kernel.solving.terms import logarithm, tidy
 def limit_on(node: Extremum, inequality: sp.Basic, domain: Domain) -> Edge:
     """The inequality as a limit on one extremum in it."""
     w = fresh("w", inequality, domain)
-    signs = [compared(w, known)] if (known := sign_on(node, domain)) else []
+    signs = [compared(w, known.relation)] if (known := sign_on(node, domain)) else []
     in_w, along = substitute(inequality, {node: w}), restricted(domain.with_range(w, Range()), *signs)
     if not inequality.is_Relational or in_w.has(Extremum) or not is_shown(definedness(in_w, along)):
         raise Stuck
@@ -165,7 +166,7 @@ def _steepens(f: sp.Expr, y: sp.Symbol, course: Course, end: Limit) -> bool:
     """Whether f rises with y, and ever faster towards an end."""
     slope = derivative(f, y)
     goals = [*continuity(f, course.inside, y, smooth=True), Goal(slope, True, course.inside)]
-    return is_shown(goals) and trend(-end.side * slope, course.x, course.inside) in (">", ">=", "==")
+    return is_shown(goals) and trend(-end.side * slope, course.x, course.inside).is_nonnegative
 
 
 def _by_cases(limit: sp.Expr, end: Limit, domain: Domain, order: int) -> Iterator[tuple[sp.Expr, Domain]]:
@@ -178,8 +179,8 @@ def _by_cases(limit: sp.Expr, end: Limit, domain: Domain, order: int) -> Iterato
 
 
 def _rises(expr: sp.Expr, y: sp.Symbol, domain: Domain) -> bool:
-    if (moves := trend(expr, y, domain)) not in (None, ">="):
-        return moves == ">"
+    if (moves := trend(expr, y, domain)) not in (ANY, NONNEGATIVE):
+        return bool(moves.is_positive)
     with suppress(Stuck):
         return is_shown([*continuity(expr, domain, y, smooth=True), Goal(derivative(expr, y), True, domain)])
     return False
@@ -191,6 +192,6 @@ def _is_negative(expr: sp.Expr, domain: Domain) -> bool:
     if is_shown([goal]):
         return True
     sides = goal.relation.args
-    if not all(sign_on(side, domain) == ">" for side in sides):
+    if not all(sign_on(side, domain).is_positive for side in sides):
         return False
     return is_shown([goal.about(logarithm(sides[0], domain) - logarithm(sides[1], domain))])

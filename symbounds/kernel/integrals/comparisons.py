@@ -9,9 +9,9 @@ import sympy as sp
 from symbounds.expr.domain import Range
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.nodes import Between, Integral, as_total
-from symbounds.kernel.algebra.polynomial import Stuck, coefficients, derivative
+from symbounds.kernel.algebra.polynomial import coefficients, derivative
 from symbounds.kernel.integrals.definite import body_of
-from symbounds.kernel.proof import Goal, Inference, compared, follows, reduction
+from symbounds.kernel.proof import Goal, Inference, Stuck, compared, follows, reduction
 from symbounds.kernel.rules.obligations import continuity, definedness
 from symbounds.kernel.rules.special_functions import bounded, over
 

@@ -13,10 +13,10 @@ from symbounds.expr.terms.nodes import Binder, Integral
 from symbounds.expr.terms.quantities import moving_with
 from symbounds.kernel.algebra.bounds import isolate
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck, coefficients, derivative, expanded
+from symbounds.kernel.algebra.polynomial import coefficients, derivative, expanded
 from symbounds.kernel.algebra.simplify import simplified
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Fact, Goal, compared, fresh, narrowed, rule
+from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, rule
 from symbounds.kernel.rules.calculus import Path
 from symbounds.kernel.rules.obligations import continuity, definedness, is_shown, restricted
 

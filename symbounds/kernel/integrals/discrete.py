@@ -12,11 +12,10 @@ from symbounds.expr.terms.nodes import Integral, Product, as_total
 from symbounds.kernel.algebra.counting import summed
 from symbounds.kernel.algebra.limits import limit_at
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.signs import is_whole
 from symbounds.kernel.algebra.solver import shows
 from symbounds.kernel.integrals.definite import Propose, body_of, demand, equality
-from symbounds.kernel.proof import Fact, Goal, compared, narrowed, routine_rule, rule
+from symbounds.kernel.proof import Fact, Goal, Stuck, compared, narrowed, routine_rule, rule
 from symbounds.kernel.rules.obligations import continuity, definedness, restricted
 
 

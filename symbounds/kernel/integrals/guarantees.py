@@ -10,11 +10,11 @@ from symbounds.expr.terms.nodes import Application, Between, Integral
 from symbounds.expr.terms.quantities import moving_with
 from symbounds.kernel.algebra.bounds import limits
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck, derivative
+from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.algebra.signs import evident, is_whole
 from symbounds.kernel.algebra.simplify import simplified
 from symbounds.kernel.integrals.definite import body_of, demand
-from symbounds.kernel.proof import Fact, Goal, Proved, compared, routine_rule, rule
+from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, compared, routine_rule, rule
 from symbounds.kernel.rules.logic import joint
 from symbounds.kernel.rules.obligations import continuity, definedness, restricted
 from symbounds.kernel.rules.probability import Mean, Tail, depends, partial_tail, threshold, with_share

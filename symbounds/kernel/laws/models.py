@@ -15,11 +15,10 @@ from symbounds.expr.budget import tick
 from symbounds.expr.functions import declaration_of
 from symbounds.expr.functions.arithmetic import Number, add, as_integer, multiply, power
 from symbounds.expr.functions.values import Evaluation, value_of
-from symbounds.expr.signs import satisfies
+from symbounds.expr.signs import Sign
 from symbounds.expr.terms import nodes
 from symbounds.expr.terms.kinds import Is, said_to_be
 from symbounds.expr.terms.nodes import Between, Binder, Named
-from symbounds.kernel.evaluation.balls import sign_between
 from symbounds.kernel.laws.context import Context, event_given, head_of
 from symbounds.kernel.laws.linear import as_mean
 
@@ -87,7 +86,7 @@ class Model:
             left, right = (self.value(x, bindings, outcome) for x in (sides if len(sides) == 2 else statement.args))
             if isinstance(left, tuple) or isinstance(right, tuple):
                 raise NoValue
-            truth = satisfies(sign_between(left - right, left - right), statement.rel_op)
+            truth = Sign.between(left - right, left - right).satisfies(statement.rel_op)
             if truth is None:
                 raise NoValue
             return truth

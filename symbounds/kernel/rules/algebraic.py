@@ -12,10 +12,10 @@ from symbounds.expr.rebuild import build, substitute
 from symbounds.kernel.algebra.bounds import limits, others, shadow, solved
 from symbounds.kernel.algebra.lemmas import atoms_of
 from symbounds.kernel.algebra.normal import cleared, normal, without_denominator
-from symbounds.kernel.algebra.polynomial import Stuck, coefficients, expanded, factors, product
+from symbounds.kernel.algebra.polynomial import coefficients, expanded, factors, product
 from symbounds.kernel.algebra.signs import decided, evident, is_whole
 from symbounds.kernel.algebra.solver import at_sight, entails, relevant, shows
-from symbounds.kernel.proof import Goal, Inference, compared, follows, narrowed, reduction, routine_reduction
+from symbounds.kernel.proof import Goal, Inference, Stuck, compared, follows, narrowed, reduction, routine_reduction
 from symbounds.kernel.rules.obligations import definedness, goals_for, negation, new_parts, regions
 
 

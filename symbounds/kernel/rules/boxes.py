@@ -14,12 +14,12 @@ from symbounds.expr.budget import tick
 from symbounds.expr.domain import gap
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions.arithmetic import precision
-from symbounds.expr.signs import satisfies
+from symbounds.expr.signs import ANY, Sign
 from symbounds.expr.symbols import symbols_of
-from symbounds.kernel.algebra.polynomial import Stuck, derivative
+from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.evaluation.intervals import Interval, enclose
 from symbounds.kernel.evaluation.line import End, Line, middle
-from symbounds.kernel.proof import Goal, Inference, follows, reduction
+from symbounds.kernel.proof import Goal, Inference, Stuck, follows, reduction
 
 Box = dict[sp.Symbol, tuple[End, End]]
 
@@ -42,7 +42,7 @@ def sweep(goal: Goal, most: int) -> Inference:
     with precision(128):
         try:
             for count, stretch in enumerate(Line(goal.expr, x).stretches(*_ends(goal, x), bits=20), 1):
-                if count > most or not satisfies(stretch.sign, ">" if goal.strict else ">="):
+                if count > most or not stretch.sign.satisfies(">" if goal.strict else ">="):
                     raise Stuck
         except (Undecided, Undefined, OverflowError):
             raise Stuck from None
@@ -67,7 +67,7 @@ def bisect(goal: Goal, most: int) -> Inference:
             box, depth = pending.pop()
             if count >= most or depth >= _DEEPEST * len(symbols):
                 break
-            if not any(_sign(slack, box) == "<" for slack in slacks) and not _settles(goal, slopes, box):
+            if not any(_sign(slack, box).is_negative for slack in slacks) and not _settles(goal, slopes, box):
                 x = symbols[depth % len(symbols)]
                 lo, hi = box[x]
                 pending += [(box | {x: half}, depth + 1) for half in ((lo, middle(lo, hi)), (middle(lo, hi), hi))]
@@ -85,14 +85,14 @@ def _image(expr: sp.Expr, box: Box, where_defined: bool = False) -> Interval | N
         return None
 
 
-def _sign(expr: sp.Expr, box: Box) -> str | None:
+def _sign(expr: sp.Expr, box: Box) -> Sign:
     image = _image(expr, box, where_defined=True)
-    return image.sign if image else None
+    return image.sign if image else ANY
 
 
 def _settles(goal: Goal, slopes: dict[sp.Symbol, sp.Expr], box: Box) -> bool:
     wanted = ">" if goal.strict else ">="
-    if satisfies(_sign(goal.expr, box), wanted):
+    if _sign(goal.expr, box).satisfies(wanted):
         return True
     if not slopes or _image(goal.expr, box) is None:
         return False
@@ -109,4 +109,4 @@ def _settles(goal: Goal, slopes: dict[sp.Symbol, sp.Expr], box: Box) -> bool:
         centre[x] = point, point
         spread += slope * (_interval(lo, hi) - _interval(point, point)) if lo < point < hi else _interval(0, 0)
     value = _image(goal.expr, centre)
-    return value is not None and bool(satisfies((value + spread).sign, wanted))
+    return value is not None and bool((value + spread).sign.satisfies(wanted))

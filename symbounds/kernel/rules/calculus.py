@@ -11,10 +11,10 @@ from symbounds.expr.rebuild import substitute
 from symbounds.kernel.algebra.bounds import limits, shadow
 from symbounds.kernel.algebra.limits import limit_at
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck, collected, derivative
+from symbounds.kernel.algebra.polynomial import collected, derivative
 from symbounds.kernel.algebra.signs import evident, is_whole
 from symbounds.kernel.algebra.solver import shows
-from symbounds.kernel.proof import Goal, Inference, compared, follows, narrowed, reduction
+from symbounds.kernel.proof import Goal, Inference, Stuck, compared, follows, narrowed, reduction
 from symbounds.kernel.rules.obligations import continuity, definedness, require_independent
 
 

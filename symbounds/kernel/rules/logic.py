@@ -12,9 +12,8 @@ from symbounds.expr.domain import Domain, is_strict
 from symbounds.expr.orders import Asymptotic
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.definedness import defined
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.evaluation.exact import holds
-from symbounds.kernel.proof import Fact, Goal, Proved, proofs_of, routine_rule, rule
+from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, proofs_of, routine_rule, rule
 from symbounds.kernel.rules.obligations import (
     definedness,
     goals_for,

@@ -22,12 +22,12 @@ from symbounds.kernel.algebra.infinite_series import series
 from symbounds.kernel.algebra.lemmas import ORDER
 from symbounds.kernel.algebra.limits import limit_at
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck, is_smooth
+from symbounds.kernel.algebra.polynomial import is_smooth
 from symbounds.kernel.algebra.probes import seen_negative
 from symbounds.kernel.algebra.signs import evident, is_whole
 from symbounds.kernel.algebra.solver import QUICK, entails, shows
 from symbounds.kernel.evaluation.balls import ball
-from symbounds.kernel.proof import Goal, compared, fresh, narrowed
+from symbounds.kernel.proof import Goal, Stuck, compared, fresh, narrowed
 
 _OPPOSITE = {">": sp.Le, ">=": sp.Lt, "<": sp.Ge, "<=": sp.Gt, "==": sp.Ne, "!=": sp.Eq}
 _MOST_CASES = 32

@@ -15,9 +15,8 @@ from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.nodes import Application
 from symbounds.expr.terms.quantities import moving_with, symbols_within
 from symbounds.kernel.algebra.calculus import trend
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.signs import evident
-from symbounds.kernel.proof import Fact, Proved, compared, routine_rule, rule
+from symbounds.kernel.proof import Fact, Proved, Stuck, compared, routine_rule, rule
 from symbounds.kernel.rules.logic import joint
 from symbounds.kernel.rules.obligations import restricted
 
@@ -249,6 +248,6 @@ def larger_growth(fact: Proved, *bounds: Proved) -> Fact:
         moving = part.free_symbols & set(holes.values())
         if moving and not (isinstance(part, Relational) and part.rel_op not in ("==", "!=")):
             raise Stuck
-        if any(trend(gap(part), hole, along) not in ("<", "<=", "==") for hole in moving):
+        if any(not trend(gap(part), hole, along).is_nonpositive for hole in moving):
             raise Stuck
     return Fact(_with(known, relation=substitute(known.relation, values)), domain, premises=(fact, *bounds))

@@ -8,9 +8,9 @@ from sympy.core.relational import Relational
 from symbounds.expr.domain import is_integer
 from symbounds.expr.functions import BinomialSum, BinomialTail, Branch, declaration_of
 from symbounds.expr.rebuild import build, instance, substitute
-from symbounds.kernel.algebra.polynomial import Stuck, coefficients
+from symbounds.kernel.algebra.polynomial import coefficients
 from symbounds.kernel.algebra.signs import is_whole
-from symbounds.kernel.proof import Goal, Inference, compared, follows, fresh, reduction
+from symbounds.kernel.proof import Goal, Inference, Stuck, compared, follows, fresh, reduction
 from symbounds.kernel.rules.algebraic import abstracted
 from symbounds.kernel.rules.obligations import definedness, negation, require_independent
 

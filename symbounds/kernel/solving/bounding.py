@@ -100,11 +100,11 @@ class _Walk:
 
     def _power(self, node: sp.Pow, way: int, domain: Domain) -> sp.Expr:
         base, exponent = node.args
-        if not exponent.is_Rational and sign_on(base, domain) == ">":
+        if not exponent.is_Rational and sign_on(base, domain).is_positive:
             exponent = self.moved(exponent, way * _sign(base - 1, domain), domain)
         rises = _sign(exponent, domain)
         is_root = exponent.is_Rational and not exponent.is_Integer
-        if sign_on(base, domain) == ">" or (exponent.is_Rational and (is_root or _sign(base, domain) > 0)):
+        if sign_on(base, domain).is_positive or (exponent.is_Rational and (is_root or _sign(base, domain) > 0)):
             new = self.moved(base, way * rises, domain)
             if new == base or way * rises > 0 or shows(new, domain, strict=not (exponent.is_Rational and rises > 0)):
                 base = new
@@ -139,7 +139,7 @@ class _Walk:
 
 
 def _sign(expr: sp.Expr, domain: Domain) -> int:
-    return {">": 1, ">=": 1, "<": -1, "<=": -1}.get(sign_on(expr, domain) or "", 0)
+    return sign_on(expr, domain).direction
 
 
 def _given(domain: Domain, condition: sp.Basic) -> Domain:

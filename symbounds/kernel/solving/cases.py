@@ -9,12 +9,11 @@ from typing import NamedTuple
 import sympy as sp
 
 from symbounds.expr.domain import Domain, is_strict
+from symbounds.expr.signs import SIGNS, Sign
 from symbounds.expr.steps import Branch, Step
-from symbounds.kernel.algebra.signs import Sign, decided, sign_on
+from symbounds.kernel.algebra.signs import decided, sign_on
 from symbounds.kernel.solving.regions import relation
 from symbounds.kernel.solving.terms import tidy
-
-STRICT = (">", "<")
 
 
 class Comparison(NamedTuple):
@@ -80,9 +79,9 @@ class Unknown:
     def sign(self, expr: sp.Expr) -> Sign:
         for known in (*self.assumed, *self.given.constraints):
             if isinstance(known, sp.Gt | sp.Lt | sp.Ge | sp.Le) and known.rhs == 0 and known.lhs in (expr, -expr):
-                stated = str(known.rel_op if known.lhs == expr else known.reversed.rel_op)
-                found = None if stated in STRICT else sign_on(expr, self.domain)
-                return found if found in STRICT else stated
+                stated = SIGNS[known.rel_op if known.lhs == expr else known.reversed.rel_op]
+                found = stated if stated.definite else sign_on(expr, self.domain)
+                return found if found.definite else stated
         return sign_on(expr, self.domain)
 
     def usual_sign(self, expr: sp.Expr) -> int | None:
@@ -94,15 +93,15 @@ class Unknown:
 
     def written_sign(self, expr: sp.Expr) -> int | None:
         """A guess: a logarithm that the user wrote, as in ln K, is positive. One that came from p**n need not be."""
-        return {">": 1, "<": -1}.get(self.sign(sp.Mul(*set(sp.Mul.make_args(expr)) - self.logarithms)) or "")
+        return self.sign(sp.Mul(*set(sp.Mul.make_args(expr)) - self.logarithms)).definite or None
 
     def direction(self, constant: sp.Expr, expected: int = 1, firm: bool = False) -> int:
         """The sign of a factor free of `x`. One that is open is assumed: as is usual, unless `expected` is `firm`."""
         known = self.sign(constant)
-        if known in STRICT:
-            return 1 if known == ">" else -1
-        side = {">=": 1, "<=": -1}.get(known or "") or (not firm and self.usual_sign(constant)) or expected
-        open_factors = [f for f in sp.Mul.make_args(constant) if self.sign(f) not in STRICT]
+        if known.definite:
+            return known.definite
+        side = known.direction or (not firm and self.usual_sign(constant)) or expected
+        open_factors = [f for f in sp.Mul.make_args(constant) if not self.sign(f).definite]
         if len(open_factors) == 1 and constant.is_Mul:
             rest = self.direction(constant / open_factors[0])
             base, exponent = open_factors[0].as_base_exp()

@@ -51,7 +51,7 @@ def outgrow(edge: sp.Basic, domain: Domain, level: sp.Rational, inner: int = 1) 
 def iterate(edge: sp.Basic, domain: Domain) -> Fact:
     """If g rises and x is above a, then x <= g(g(a)) implies x <= g(x). Likewise with every inequality reversed."""
     x, side, strict, g = comparison(edge)
-    if not x.is_Symbol or not _ends(x, domain)[-side] or trend(g, x, domain) not in (">", ">="):
+    if not x.is_Symbol or not _ends(x, domain)[-side] or not trend(g, x, domain).is_nonnegative:
         raise Stuck
     point = _inside(substitute(g, {x: innermost(_ends(x, domain)[-side], -side)}), x, domain)
     # Either x is short of g(a), which is short of g(x); or g(x) is beyond g(g(a)).
@@ -112,7 +112,7 @@ class _Growth:
             for h, (name, slope) in self.logarithms.items()
         }
         # Short of t, a logarithm is below its value at t only if it rises.
-        rises = all(trend(side * h, x, domain) in (">", ">=") for h in self.logarithms)
+        rises = all(trend(side * h, x, domain).is_nonnegative for h in self.logarithms)
         return [substitute(majorant, final) ** side, *([] if rises else [t])], t
 
     def _majorant(self, node: sp.Expr) -> tuple[sp.Expr, sp.Expr]:

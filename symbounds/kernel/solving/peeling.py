@@ -10,9 +10,10 @@ import sympy as sp
 from symbounds.expr.domain import is_integer
 from symbounds.expr.functions import Held, Span, declaration_of
 from symbounds.expr.rebuild import build, instance, substitute
+from symbounds.expr.signs import SIGNS, Sign
 from symbounds.expr.steps import Branch, Step
-from symbounds.kernel.algebra.signs import Sign, evident
-from symbounds.kernel.solving.cases import STRICT, Case, Cases, Comparison, Rewriting, Unknown, by_sign
+from symbounds.kernel.algebra.signs import evident
+from symbounds.kernel.solving.cases import Case, Cases, Comparison, Rewriting, Unknown, by_sign
 from symbounds.kernel.solving.regions import negation, relation
 from symbounds.kernel.solving.terms import exponential, is_exponential, logarithm, split, spread
 
@@ -39,16 +40,16 @@ def divide(at: Unknown, c: Comparison) -> Cases | None:
     if constant == 1:
         return None
     weight, level = at.sign(constant), at.sign(c.rhs)
-    if weight == "==":
+    if weight.is_zero:
         return [Case((c.to(sp.S.Zero, c.rhs),))]
-    if weight in (">=", "<=") and level in STRICT:
+    if weight.direction and not weight.definite and level.definite:
         (kernel, scale), *more = spread(moving, at.x, at.domain).items()
-        if not more and kernel.is_Pow and kernel.exp.is_negative and at.sign(kernel) == ">":
+        if not more and kernel.is_Pow and kernel.exp.is_negative and at.sign(kernel).is_positive:
             # A factor that may be 0 can stay above the bar.
             return [Case((c.to(1 / kernel, constant * scale / c.rhs, -at.direction(c.rhs)),))]
     turn = at.direction(constant, *_natural_sign(at, c, constant, moving))
     quotient = c.rhs / constant
-    is_hidden = level in STRICT and at.sign(quotient) is None
+    is_hidden = level.definite and not at.sign(quotient)
     known = (relation(quotient, turn * at.direction(c.rhs), True, 0),) if is_hidden else ()
     return [Case((c.to(moving, quotient, turn),), known=known)]
 
@@ -56,12 +57,12 @@ def divide(at: Unknown, c: Comparison) -> Cases | None:
 def _natural_sign(at: Unknown, c: Comparison, factor: sp.Expr, moving: sp.Expr) -> tuple[int, bool]:
     """The sign of the factor that leaves something to solve, and whether the domain leaves no doubt of that."""
     level, own = at.sign(c.rhs), at.sign(moving)
-    if level in STRICT:
-        return -1 if {level, own} == set(STRICT) else 1, own in STRICT
+    if level.definite:
+        return -1 if (level * own).is_negative else 1, bool(own.definite)
     if moving == at.x and at.given.role(at.x).is_count:
         return c.side, True
     # With nothing to go by, the factor has the sign that it is written with, as -1/ln M has.
-    return (own == ">" and at.usual_sign(c.rhs)) or (-1 if factor.as_coeff_Mul()[0] < 0 else 1), False
+    return (own.is_positive and at.usual_sign(c.rhs)) or (-1 if factor.as_coeff_Mul()[0] < 0 else 1), False
 
 
 def _among(at: Unknown, c: Comparison, values: Span, cases: Callable[[], Cases]) -> Cases:
@@ -71,7 +72,7 @@ def _among(at: Unknown, c: Comparison, values: Span, cases: Callable[[], Cases])
         if not limits:
             return cases()
         end, side, is_open = limits[0]
-        if at.sign(side * (c.rhs - end)) in ((">",) if is_open else (">", ">=")):
+        if at.sign(side * (c.rhs - end)).satisfies(">" if is_open else ">="):
             return within(limits[1:])
         return at.provided(relation(c.rhs, side, is_open, end), lambda: within(limits[1:]), side == c.side)
 
@@ -83,13 +84,13 @@ def take_root(at: Unknown, c: Comparison) -> Cases | None:
         base, exponent = c.lhs.args
     elif c.lhs.is_Mul and (exponent := _degree_of_logarithm(c.lhs)) > 1:
         powers = [factor.as_base_exp() for factor in c.lhs.args]
-        if not all(at.sign(base) in (">", ">=") for base, _ in powers):
+        if not all(at.sign(base).is_nonnegative for base, _ in powers):
             return None
         base = sp.Mul(*(base ** (k / exponent) for base, k in powers))
     else:
         return None
-    known = at.sign(base) if exponent.is_Integer or not exponent.is_Rational else ">="
-    if known in (">", ">="):
+    known = at.sign(base) if exponent.is_Integer or not exponent.is_Rational else SIGNS[">="]
+    if known.is_nonnegative:
         # Where the base may be 0, a power is defined only if its exponent is not negative.
         return _root_of_positive(at, c, base, exponent)
     return _root_of_any_sign(at, c, base, exponent, known) if exponent.is_Integer else None
@@ -118,10 +119,10 @@ def _root_of_positive(at: Unknown, c: Comparison, base: sp.Expr, exponent: sp.Ex
 def _root_of_any_sign(at: Unknown, c: Comparison, base: sp.Expr, exponent: sp.Integer, known: Sign) -> Cases:
     parity = -1 if exponent % 2 else 1
     if parity < 0 < exponent and (level := at.sign(c.rhs)):
-        turn = -1 if "<" in level else 1
+        turn = level.direction or 1
         root = turn * build(sp.Pow, turn * c.rhs, 1 / exponent)
         return [_peeled(at, "taking the root of odd degree {}", c.to(base, root), exponent)]
-    if known in ("<", "<="):
+    if known.is_nonpositive:
         return _root_of_positive(at, c._replace(side=parity * c.side, rhs=parity * c.rhs), -base, exponent)
     if parity > 0:
         return _root_of_positive(at, c, sp.Abs(base, evaluate=False), exponent)
@@ -129,7 +130,7 @@ def _root_of_any_sign(at: Unknown, c: Comparison, base: sp.Expr, exponent: sp.In
 
 
 def take_logarithms(at: Unknown, c: Comparison) -> Cases | None:
-    if not is_exponential(c.lhs, at.x) or at.sign(c.lhs) != ">":
+    if not is_exponential(c.lhs, at.x) or not at.sign(c.lhs).is_positive:
         return None
     return _among(at, c, _POSITIVE, lambda: in_logarithms(at, c))
 

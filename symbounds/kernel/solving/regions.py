@@ -115,7 +115,7 @@ def at_least(a: sp.Expr, b: sp.Expr, side: int, strict: bool, domain: Domain) ->
             return True
     if evident(relation(a, side, strict, b), domain):
         return True
-    return sign_on(b, domain) == ">" and evident(relation(a / b, side, strict, 1), domain)
+    return sign_on(b, domain).is_positive and evident(relation(a / b, side, strict, 1), domain)
 
 
 def _is_ordered(root: ImplicitRoot, domain: Domain) -> bool:

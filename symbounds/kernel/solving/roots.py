@@ -82,7 +82,7 @@ def outer_root(found: SolutionSet, piece: Piece, side: int, is_tight: bool) -> P
     (f, strict), x, ends = slack(found, piece), found.problem.x, span(found, piece)
     if not strict and _may_be_flat(f, x):
         raise Undecided(f"both sides may be equal on a whole stretch of {x}. Write the inequality with < or >.")
-    rises = ">" in (trend(side * f, x, found.domain) or "")
+    rises = trend(side * f, x, found.domain).direction > 0
     value = ImplicitRoot(-f, x, ends[1], ends[-1], -side, MONOTONE if rises else ANY)
     is_open = not _holds_at_jump(f, found, side) and is_tight if _jumps(f, x) else strict
     return Piece((*piece.edges, Edge(side, value, is_open)), piece.conditions, (), piece.steps)
@@ -113,9 +113,9 @@ def _jumps(f: sp.Expr, x: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
 
 def _holds_at_jump(f: sp.Expr, found: SolutionSet, side: int) -> bool:
     """Whether f at a root is its limit from the side on which it holds. All but a ceiling round their argument down."""
-    x, towards = found.problem.x, ">" if side > 0 else "<"
+    x = found.problem.x
     return all(
         not isinstance(node, sp.Piecewise | sp.sign | sp.Sum | Product)
-        and towards in (trend(-arg if isinstance(node, sp.ceiling) else arg, x, found.domain) or "")
+        and trend(-arg if isinstance(node, sp.ceiling) else arg, x, found.domain).direction == side
         for node, arg in _jumps(f, x)
     )

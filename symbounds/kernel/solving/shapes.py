@@ -9,9 +9,10 @@ import sympy as sp
 
 from symbounds.expr.functions import U, declaration_of
 from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.signs import NEGATIVE, POSITIVE
 from symbounds.expr.steps import Chain, Naming, Step
 from symbounds.kernel.proof import fresh
-from symbounds.kernel.solving.cases import STRICT, Case, Cases, Comparison, Rewriting, Unknown, after, by_sign
+from symbounds.kernel.solving.cases import Case, Cases, Comparison, Rewriting, Unknown, after, by_sign
 from symbounds.kernel.solving.peeling import in_logarithms, take_branches
 from symbounds.kernel.solving.regions import relation
 from symbounds.kernel.solving.terms import (
@@ -38,9 +39,9 @@ def balance_exponentials(at: Unknown, c: Comparison) -> Cases | None:
     if len(terms) != 2 or not all(map(at.is_in, terms)):
         return None
     signs = {at.sign(term): term for term in terms}
-    if signs.keys() != set(STRICT) or not any(is_exponential(term, at.x) for term in terms):
+    if signs.keys() != {POSITIVE, NEGATIVE} or not any(is_exponential(term, at.x) for term in terms):
         return None
-    return in_logarithms(at, Comparison(signs[">"], 1, c.strict, -signs["<"]))
+    return in_logarithms(at, Comparison(signs[POSITIVE], 1, c.strict, -signs[NEGATIVE]))
 
 
 def split_term(at: Unknown, c: Comparison) -> Cases | None:
@@ -74,13 +75,13 @@ def _around_logarithm(at: Unknown, f: sp.Expr) -> Terms | None:
     if len(logs) != 1 or f.count(logs[0]) < 2 or at.is_in(in_t := substitute(f, {logs[0]: t})):
         return None
     known = at.sign(logs[0])
-    terms = spread(in_t, t, at.domain.assuming(sp.Rel(t, 0, known, evaluate=False)) if known else at.domain)
+    terms = spread(in_t, t, at.domain.assuming(sp.Rel(t, 0, known.relation, evaluate=False)) if known else at.domain)
     return {substitute(kernel, {t: logs[0]}): coefficient for kernel, coefficient in terms.items()}
 
 
 def _can_peel(at: Unknown, t: sp.Expr) -> bool:
     if is_exponential(t, at.x):
-        return at.sign(t) == ">"
+        return at.sign(t).is_positive
     declared = declaration_of(t)
     return isinstance(t, sp.Symbol | sp.Pow | sp.floor | sp.ceiling) or bool(declared and declared.inverse)
 
@@ -98,7 +99,7 @@ def _as_polynomial(at: Unknown, terms: Terms) -> tuple[sp.Expr, list[sp.Expr]] |
     ratios = {kernel: sp.cancel(exponent / unit) for kernel, (_, exponent) in powers.items()}
     if any(other != base for other, _ in powers.values()) or not all(r.is_Rational for r in ratios.values()):
         return None
-    positive = at.sign(base) == ">"
+    positive = at.sign(base).is_positive
     if ONE in terms or not positive or len(ratios) == 1:
         ratios[ONE] = ZERO
     if unit.could_extract_minus_sign():
@@ -114,17 +115,17 @@ def _as_polynomial(at: Unknown, terms: Terms) -> tuple[sp.Expr, list[sp.Expr]] |
 
 def _quadratic(at: Unknown, t: sp.Expr, coefficients: list[sp.Expr], strict: bool) -> Cases:
     c, b, a = coefficients
-    opens = at.direction(a, -1 if at.sign(c) == ">" and at.sign(b) == ">" else 1)
+    opens = at.direction(a, -1 if at.sign(c).is_positive and at.sign(b).is_positive else 1)
     domain = at.domain
     c, b, a = (opens * each for each in coefficients)
     centre = tidy(min(sp.factor_terms(-b / a / 2), distribute(-b / a / 2), key=sp.count_ops), domain)
     product = tidy(c / a, domain)
     discriminant = centre**2 - product
-    if at.sign(discriminant) is None and (root := root_of_square(product, domain)) is not None:
+    if not at.sign(discriminant) and (root := root_of_square(product, domain)) is not None:
         rest = min(centre - root, distribute(centre - root), key=sp.count_ops)
-        if at.sign(rest) in (">", ">="):
+        if at.sign(rest).is_nonnegative:
             centre, discriminant = root + rest, rest**2 + 2 * root * rest
-    if at.sign(discriminant) is None and at.sign(expanded := distribute(discriminant)) is not None:
+    if not at.sign(discriminant) and at.sign(expanded := distribute(discriminant)):
         discriminant = expanded
     shape = relation(t**2 - 2 * centre * t + product, opens, strict, 0)
     step = Step("as a quadratic in {}, this is", shape, (t,))
@@ -132,7 +133,7 @@ def _quadratic(at: Unknown, t: sp.Expr, coefficients: list[sp.Expr], strict: boo
     def cases() -> Cases:
         radius = knowing_signs(build(sp.Pow, discriminant, sp.S.Half), domain)
         small, large = centre - radius, centre + radius
-        if product.has(sp.exp) and at.sign(centre) == ">":
+        if product.has(sp.exp) and at.sign(centre).is_positive:
             # The difference would cancel by more digits than any precision has.
             small = product / large
         outer, inner = relation(t, opens, strict, large), relation(t, -opens, strict, small)
@@ -141,7 +142,7 @@ def _quadratic(at: Unknown, t: sp.Expr, coefficients: list[sp.Expr], strict: boo
         return [Case((outer, inner))] if opens < 0 else [Case((outer,)), Case((inner,))]
 
     # Of roots with opposite signs, only the larger is within reach.
-    is_one_sided = at.sign(product) == "<" and at.sign(t) in (">", ">=")
+    is_one_sided = at.sign(product).is_negative and at.sign(t).is_nonnegative
     return after(step, cases() if is_one_sided else at.provided(relation(discriminant, 1, False, 0), cases, opens > 0))
 
 
@@ -153,7 +154,7 @@ def lambert(at: Unknown, c: Comparison) -> Cases | None:
     along = Unknown(y, at.domain.without(at.x).assuming(y > 0))
     terms = spread(in_y, y, along.domain)
     with_log = [kernel for kernel in terms if kernel.has(sp.log)]
-    if len(with_log) != 1 or (weight := with_log[0] / sp.log(y)).has(sp.log) or along.sign(weight) != ">":
+    if len(with_log) != 1 or (weight := with_log[0] / sp.log(y)).has(sp.log) or not along.sign(weight).is_positive:
         return None
     terms = {kernel / weight: coefficient for kernel, coefficient in terms.items()}
     others = [kernel for kernel in terms if kernel not in (ONE, sp.log(y))]
@@ -176,7 +177,9 @@ def _change_of_variable(at: Unknown, f: sp.Expr) -> tuple[sp.Expr, sp.Expr, sp.S
     if len(kernels) != 1 or (power := kernels[0].as_base_exp())[0] != x or power[1].has(x):
         return None
     slope, offset = inner[kernels[0]], inner.get(ONE, ZERO)
-    if (power[1] != 1 and (at.sign(x) != ">" or at.sign(power[1]) not in STRICT)) or at.sign(slope) not in STRICT:
+    if (power[1] != 1 and (not at.sign(x).is_positive or not at.sign(power[1]).definite)) or not at.sign(
+        slope
+    ).definite:
         return None
     is_log = isinstance(node, sp.log)
     x_of_y = build(sp.Pow, ((y if is_log else sp.log(y)) - offset) / slope, 1 / power[1])
@@ -194,9 +197,9 @@ def _logs_apart(expr: sp.Expr) -> list[sp.Expr]:
 def _lambert_roots(at: Unknown, z: sp.Expr, a: sp.Expr, b: sp.Expr, constant: sp.Expr, strict: bool) -> Cases:
     """Where a z + b ln z + constant >= 0, for z > 0."""
     shift = sp.Add(*(term / b for term in _logs_apart(constant)))
-    if at.sign(a) is None and at.sign(b) in STRICT and at.sign(1 - shift - sp.log(z)) in (">", ">="):
+    if not at.sign(a) and at.sign(b).definite and at.sign(1 - shift - sp.log(z)).is_nonnegative:
         return _principal_root(at, z, a / b, shift, at.direction(b), strict)
-    rises = at.direction(a, at.written_sign(a) or (-1 if at.sign(b) == ">" else 1))
+    rises = at.direction(a, at.written_sign(a) or (-1 if at.sign(b).is_positive else 1))
     alike = at.direction(b, at.written_sign(b) or -rises) == rises
     domain = at.domain
     scale = tidy(b / a if alike else -b / a, domain)
@@ -204,7 +207,7 @@ def _lambert_roots(at: Unknown, z: sp.Expr, a: sp.Expr, b: sp.Expr, constant: sp
     u = fresh("z" if sp.Symbol("u") in domain.symbols else "u", domain)
     level = fresh("c" if sp.Symbol("c") not in domain.symbols else "K", domain)
     shape = relation(u + sp.log(u), rises, strict, -level) if alike else relation(u - sp.log(u), rises, strict, level)
-    named = [build(sp.Eq, level, c), *[relation(c, 1, False, 1)] * (not alike and at.sign(c - 1) in (">", ">="))]
+    named = [build(sp.Eq, level, c), *[relation(c, 1, False, 1)] * (not alike and at.sign(c - 1).is_nonnegative)]
     step = Naming("with {} and {}, this is", shape, (build(sp.Eq, u, z / scale), Chain(*named)))
 
     def beyond(side: int, root: sp.Expr, course: str, where: sp.Basic) -> Case:
@@ -244,14 +247,13 @@ def square(at: Unknown, c: Comparison) -> Cases | None:
     candidates = []
     for term in sp.Add.make_args(c.slack):
         roots = [p for p in sp.Mul.make_args(term) if p.is_Pow and p.exp.is_Rational and p.exp.q == 2]
-        if any(map(at.is_in, roots)) and (known := at.sign(term)) not in (None, "=="):
-            side = 1 if known in (">", ">=") else -1
+        if any(map(at.is_in, roots)) and (side := at.sign(term).direction):
             candidates.append((side, side * term, side * (term - c.slack)))
     if not candidates:
         return None
-    side, root, other = min(candidates, key=lambda candidate: at.sign(candidate[2]) not in (">", ">="))
+    side, root, other = min(candidates, key=lambda candidate: not at.sign(candidate[2]).is_nonnegative)
     squared = at.then(_SQUARING, relation(root**2, side, c.strict, other**2))
-    if at.sign(other) in (">", ">="):
+    if at.sign(other).is_nonnegative:
         return [squared]
     positive, negative = by_sign(other, squared.parts, [sp.S(side > 0)], nonzero=False)
     return [replace(positive, steps=positive.steps + squared.steps), negative]
@@ -281,14 +283,14 @@ def clear_denominator(at: Unknown, c: Comparison) -> Cases | None:
     """Multiplies by a denominator that has the unknown in it, and one sign."""
     for base in _denominators(at, c):
         if known := at.sign(base):
-            return [_cleared(at, c, base, 1 if ">" in known else -1)]
+            return [_cleared(at, c, base, known.direction or -1)]
     return None
 
 
 def split_at_pole(at: Unknown, c: Comparison) -> Cases | None:
     """Multiplies by a denominator that has the unknown in it, once for each sign."""
     for base in _denominators(at, c):
-        if at.sign(base) is None:
+        if not at.sign(base):
             sides = [_cleared(at, c, base, side) for side in (1, -1)]
             cases = by_sign(base, sides[0].parts, sides[1].parts)
             return [replace(case, steps=case.steps + side.steps) for case, side in zip(cases, sides, strict=True)]
@@ -301,8 +303,8 @@ def split_product(at: Unknown, c: Comparison) -> Cases | None:
     if len(factors) < 2:
         return None
     first, rest = factors[0], c.slack / factors[0]
-    if (known := at.sign(first)) in STRICT:
-        return [at.then("dividing by {}, this becomes", relation(rest, 1 if known == ">" else -1, c.strict, 0), first)]
+    if side := at.sign(first).definite:
+        return [at.then("dividing by {}, this becomes", relation(rest, side, c.strict, 0), first)]
     return [Case(tuple(relation(part, side, c.strict, 0) for part in (first, rest))) for side in (1, -1)]
 
 

@@ -107,7 +107,7 @@ def _denominator_signs(problem: Problem) -> list[sp.Basic]:
     poles = {p.base for p in condition.atoms(sp.Pow) if p.exp.is_Integer and p.exp < 0 and p.exp % 2}
     others = condition.free_symbols - {x}
     open_ = [p for p in poles if p.free_symbols and p.free_symbols <= others and not isinstance(p, sp.log)]
-    signs = [relation(p, 1, True, 0) for p in sorted(open_, key=sp.default_sort_key) if sign_on(p, domain) is None]
+    signs = [relation(p, 1, True, 0) for p in sorted(open_, key=sp.default_sort_key) if not sign_on(p, domain)]
     with suppress(DomainError):
         domain.assuming(*signs)
         return signs
@@ -116,7 +116,7 @@ def _denominator_signs(problem: Problem) -> list[sp.Basic]:
 
 def _resolved(condition: sp.Basic, domain: Domain) -> sp.Basic:
     """Without the absolute values and roundings that do nothing on this domain."""
-    idle = {node: node.args[0] for node in condition.atoms(sp.Abs) if sign_on(node.args[0], domain) in (">", ">=")}
+    idle = {node: node.args[0] for node in condition.atoms(sp.Abs) if sign_on(node.args[0], domain).is_nonnegative}
     rounded = condition.atoms(sp.floor, sp.ceiling)
     idle |= {node: node.args[0] for node in rounded if node.free_symbols and evident(is_integer(node.args[0]), domain)}
     return substitute(condition, idle)

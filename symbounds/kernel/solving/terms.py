@@ -10,7 +10,8 @@ from sympy.core.relational import Relational
 from symbounds.expr.domain import Domain
 from symbounds.expr.functions import Growth, Held
 from symbounds.expr.rebuild import build, substitute
-from symbounds.kernel.algebra.signs import Sign, sign_on
+from symbounds.expr.signs import NONNEGATIVE, Sign
+from symbounds.kernel.algebra.signs import sign_on
 
 Terms = dict[sp.Expr, sp.Expr]  # kernel -> coefficient; only the kernel has the unknown, and 1 keys the constant
 
@@ -39,7 +40,7 @@ def logarithm(positive: sp.Expr, domain: Domain) -> sp.Expr:
         steep = isinstance(factor, sp.exp) or not exponent.is_Rational or abs(exponent) > 4
         if isinstance(base, Growth):
             down.append(exponent * sp.log(base))
-        elif steep and factor != sp.E and sign_on(base, domain) == ">":
+        elif steep and factor != sp.E and sign_on(base, domain).is_positive:
             down.append(_bare(exponent) * logarithm(base, domain))
         else:
             rest.append(factor)
@@ -93,7 +94,7 @@ def _open(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> sp.Expr:
     """One identity that moves constants out of a logarithm or a power; or `expr` as it is."""
 
     def positive(part: sp.Expr) -> bool:
-        return sign_on(part, domain) == ">"
+        return sign_on(part, domain).is_positive
 
     if isinstance(expr, Held):
         return expr.args[0]
@@ -145,7 +146,7 @@ def root_of_square(term: sp.Expr, domain: Domain) -> sp.Expr | None:
     signs = [sign_on(base, domain) for base, _ in powers]
     if not (number > 0 and all(k.is_even for _, k in powers) and all(signs)):
         return None
-    bases = (-base if "<" in str(sign) else base for (base, _), sign in zip(powers, signs, strict=True))
+    bases = (-base if sign.direction < 0 else base for (base, _), sign in zip(powers, signs, strict=True))
     return sp.sqrt(number) * sp.Mul(*(base ** (k / 2) for base, (_, k) in zip(bases, powers, strict=True)))
 
 
@@ -163,7 +164,7 @@ def gather_logs(expr: sp.Expr, domain: Domain) -> sp.Expr:
 
 def knowing_signs(expr: sp.Expr, domain: Domain) -> sp.Expr:
     """`expr` after the simplifications that SymPy makes of positive symbols."""
-    twins = {x: sp.Dummy(x.name, positive=True) for x in expr.free_symbols if sign_on(x, domain) == ">"}
+    twins = {x: sp.Dummy(x.name, positive=True) for x in expr.free_symbols if sign_on(x, domain).is_positive}
     return substitute(substitute(expr, twins), {twin: x for x, twin in twins.items()})
 
 
@@ -172,8 +173,8 @@ def shortened(condition: sp.Basic, sign: Callable[[sp.Expr], Sign]) -> sp.Basic:
     if not isinstance(condition, Relational) or condition.rhs != 0:
         return condition
     signs = {factor: sign(factor) for factor in sp.Mul.make_args(condition.lhs)}
-    rest = sp.Mul(*(-1 if known == "<" else factor for factor, known in signs.items() if known != ">"))
-    if rest.is_Pow and rest.exp.is_positive and sign(rest.base) == ">=":
+    rest = sp.Mul(*(-1 if known.is_negative else factor for factor, known in signs.items() if not known.is_positive))
+    if rest.is_Pow and rest.exp.is_positive and sign(rest.base) == NONNEGATIVE:
         rest = rest.base
     return build(condition.func, rest, condition.rhs)
 

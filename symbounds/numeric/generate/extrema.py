@@ -15,9 +15,9 @@ from symbounds.expr.symbols import ordered
 from symbounds.expr.terms.nodes import Extremum
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.normal import without_denominator
-from symbounds.kernel.algebra.polynomial import Stuck, derivative
+from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.extrema.closed_forms import Course
-from symbounds.kernel.proof import compared
+from symbounds.kernel.proof import Stuck, compared
 from symbounds.kernel.rules.obligations import continuity
 from symbounds.numeric.generate import estimate as es
 from symbounds.numeric.generate.conditions import surely
@@ -61,7 +61,7 @@ def _slope(f: sp.Expr, x: sp.Symbol, domain: Domain) -> tuple[sp.Expr, int]:
 
     forms = without_denominator(derivative(f, x), domain), derivative(f, x)
     for form in forms:
-        if trend(form, x, domain) == ">":
+        if trend(form, x, domain).is_positive:
             return form, MONOTONE
     for form in forms:
         needs = sp.And(*(goal.relation for goal in continuity(form, domain, x, smooth=True)))

@@ -7,8 +7,7 @@ import sympy as sp
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.orders import Asymptotic
 from symbounds.expr.rebuild import build
-from symbounds.kernel.algebra.polynomial import Stuck
-from symbounds.kernel.proof import Fact, rule
+from symbounds.kernel.proof import Fact, Stuck, rule
 from symbounds.orders.deciding.cases import Problem
 from symbounds.orders.deciding.reality import doubts
 from symbounds.orders.expansion.expand import Expander, Regime

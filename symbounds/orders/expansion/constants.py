@@ -11,7 +11,7 @@ from sympy.core.relational import Relational
 from symbounds.expr.domain import Domain, Range
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.root import ImplicitRoot
-from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, SIGNS, Signs, sign_product
+from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, Sign
 from symbounds.expr.terms.nodes import ForAll, HasValue
 from symbounds.kernel.algebra.signs import evident, sign_on
 from symbounds.kernel.evaluation import exact
@@ -59,39 +59,39 @@ class Constants:
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
-        self._signs: dict[sp.Expr, Signs] = {}
+        self._signs: dict[sp.Expr, Sign] = {}
 
-    def sign(self, c: sp.Expr) -> Signs:
+    def sign(self, c: sp.Expr) -> Sign:
         if c.is_Rational:
-            return frozenset({(c.p > 0) - (c.p < 0)})
+            return Sign({(c.p > 0) - (c.p < 0)})
         if c not in self._signs:
             self._signs[c] = self._find_sign(c)
         return self._signs[c]
 
-    def _find_sign(self, c: sp.Expr) -> Signs:
+    def _find_sign(self, c: sp.Expr) -> Sign:
         if not c.free_symbols:
             sign = exact.sign(c)
-            return ANY if sign is None else frozenset({sign})
-        known = SIGNS[sign_on(c, self.domain)]
+            return ANY if sign is None else Sign({sign})
+        known = sign_on(c, self.domain)
         if len(known) == 1:
             return known
         if c.is_Mul:
             first, rest = c.as_two_terms()
-            return known & sign_product(self.sign(first), self.sign(rest))
+            return known & self.sign(first) * self.sign(rest)
         if (product := sp.factor_terms(c)).is_Mul:
             return known & self.sign(product)
         if roundings := c.atoms(sp.floor, sp.ceiling):
             known &= self._sign_of_rounded(c, min(roundings, key=sp.default_sort_key))
         for sign, relation in ((1, sp.Gt), (-1, sp.Lt)):
             if sign in known and self.holds(relation(c, 0, evaluate=False)):
-                return frozenset({sign})
+                return Sign({sign})
         return known
 
-    def _sign_of_rounded(self, c: sp.Expr, rounding: sp.Expr) -> Signs:
+    def _sign_of_rounded(self, c: sp.Expr, rounding: sp.Expr) -> Sign:
         fraction = sp.Dummy("fraction")
         value = rounding.args[0] + (fraction if isinstance(rounding, sp.ceiling) else -fraction)
         domain = self.domain.with_range(fraction, Range(sp.S.Zero, sp.S.One, lo_open=False))
-        return SIGNS[sign_on(substitute(c, {rounding: value}), domain)]
+        return sign_on(substitute(c, {rounding: value}), domain)
 
     def holds(self, condition: sp.Basic) -> bool:
         if not condition.free_symbols and not condition.has(sp.Contains, ForAll, HasValue):
@@ -100,11 +100,11 @@ class Constants:
             return True
         return proves(condition, self.domain, _PROOF_SECONDS) is not None
 
-    def bounds(self, c: sp.Expr) -> Iterator[tuple[sp.Rational, Signs]]:
+    def bounds(self, c: sp.Expr) -> Iterator[tuple[sp.Rational, Sign]]:
         """Rationals r, each with what is known of the sign of c - r."""
         yield sp.S.Zero, self.sign(c)
         if c.free_symbols:
-            yield sp.S.One, SIGNS[sign_on(c - 1, self.domain)]
+            yield sp.S.One, sign_on(c - 1, self.domain)
         elif 1e-9 < abs(near := exact.to_mpf(c)) < 1e9:
             for factor in (0.99, 1.01):
                 pivot = sp.Rational(f"{float(near) * factor:.3g}")

@@ -17,9 +17,9 @@ from symbounds.expr.domain import Domain, Range, gap, is_strict
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.rebuild import build
 from symbounds.expr.root import ImplicitRoot
-from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, SIGNS, Signs
+from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, SIGNS, Sign
+from symbounds.kernel.algebra.polynomial import as_powers
 from symbounds.kernel.algebra.signs import is_whole
-from symbounds.kernel.solving.terms import exponential
 from symbounds.orders.expansion.constants import Constants, split_rational
 from symbounds.orders.expansion.magnitudes import Query
 from symbounds.orders.expansion.scale import Scale
@@ -300,7 +300,7 @@ class Expander:
             return series
         return self._named(series, expr, self.scale.sign(series))
 
-    def _named(self, series: Series, expr: sp.Expr | None, sign: Signs) -> Series:
+    def _named(self, series: Series, expr: sp.Expr | None, sign: Sign) -> Series:
         """One term that equals `series`. Series that differ by a plain factor share their atom."""
         if sign == NEGATIVE:
             return -self._named(-series, None if expr is None else -expr, POSITIVE)
@@ -387,7 +387,7 @@ class Expander:
     def exp(self, series: Series) -> Series:
         small = Series((m, c) for m, c in series if self.depth and m and self.scale.is_small(m))
         factors = (((self.scale.exp_atom(m), c),) for m, c in series if m and m not in small.terms)
-        lead = Series.term(exponential(series.terms.get((), sp.S.Zero)), reduce(times, factors, ()))
+        lead = Series.term(as_powers(series.terms.get((), sp.S.Zero)), reduce(times, factors, ()))
         return lead * self.taylor(small, lambda k: 1 / sp.factorial(k))
 
 

@@ -13,10 +13,9 @@ from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.root import MONOTONE, ImplicitRoot
 from symbounds.expr.signs import POSITIVE
 from symbounds.expr.terms.nodes import Extremum, Infimum
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.solver import shows
 from symbounds.kernel.extrema.closed_forms import Course, near_limit
-from symbounds.kernel.proof import compared
+from symbounds.kernel.proof import Stuck, compared
 from symbounds.kernel.rules.obligations import restricted
 from symbounds.orders.expansion.expand import Expander, Regime
 from symbounds.orders.expansion.series import UNIT, Atom, Series

@@ -19,7 +19,7 @@ from typing import Protocol
 import sympy as sp
 
 from symbounds.expr.budget import remaining, tick
-from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs
+from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO, Sign
 from symbounds.kernel.gateway import Question, ask, literal
 from symbounds.orders.expansion.constants import Constants, split_rational, vanishing_factors
 from symbounds.orders.expansion.series import (
@@ -47,10 +47,10 @@ def _total(parts: Iterable[str]) -> str:
     return f"(+ 0.0 0.0 {' '.join(parts)})"
 
 
-def _compare(left: str, signs: Signs, right: str = "0.0") -> str:
+def _compare(left: str, signs: Sign, right: str = "0.0") -> str:
     if signs in _RELATIONS:
         return f"({_RELATIONS[signs]} {left} {right})"
-    return "true" if signs == ANY else f"(distinct {left} {right})" if signs else "false"
+    return "true" if signs == ANY else f"(distinct {left} {right})" if len(signs) else "false"
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions import BinomialSum, BinomialTail, kl
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.root import CONVEX, MONOTONE, ImplicitRoot
-from symbounds.expr.signs import NEGATIVE, satisfies
+from symbounds.expr.signs import NEGATIVE
 from symbounds.expr.terms.definedness import defined
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.signs import evident
@@ -111,7 +111,7 @@ class Root:
             return True
         domain = self.regime.domain.with_range(self.y, Range(sp.S.Zero)).assuming(*self.inside(self.y))
         is_real = all(evident(need, domain) for need in defined(self.f, interior=True))
-        return is_real and bool(satisfies(trend(self.side * self.f.rewrite(kl, sp.log), self.y, domain), ">="))
+        return is_real and trend(self.side * self.f.rewrite(kl, sp.log), self.y, domain).is_nonnegative
 
     def _constant(self, g: sp.Expr) -> sp.Expr | None:
         """The C at which the leading coefficient of f(C g), which must be alpha C**p + beta, changes sign."""

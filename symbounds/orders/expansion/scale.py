@@ -12,7 +12,7 @@ from functools import reduce
 import sympy as sp
 
 from symbounds.expr.budget import tick
-from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs, sign_product, sign_sum
+from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO, Sign
 from symbounds.orders.expansion.constants import Constants
 from symbounds.orders.expansion.magnitudes import Query
 from symbounds.orders.expansion.series import (
@@ -48,7 +48,7 @@ class Scale:
         self._logs: dict[Atom, Atom] = {}
         self._exps: dict[Monomial, Atom] = {}
         self._names: dict[Series, Atom] = {}
-        self._sizes: dict[Monomial, Signs] = {}
+        self._sizes: dict[Monomial, Sign] = {}
         self._answers: dict[tuple[Fact, bool], bool] = {}
         self._examples: list[dict[Atom, Fraction]] = []
 
@@ -82,7 +82,7 @@ class Scale:
             self._exps[monomial] = Atom(expr, POSITIVE, exp_of=monomial)
         return self._exps[monomial]
 
-    def name(self, series: Series, expr: sp.Expr | None, sign: Signs) -> Atom:
+    def name(self, series: Series, expr: sp.Expr | None, sign: Sign) -> Atom:
         """An atom that equals `series`, whose sign is known to be among `sign`."""
         if series not in self._names:
             self._names[series] = Atom(expr, sign, self.quick_size(series), equals=series)
@@ -97,13 +97,13 @@ class Scale:
             atom.sign = POSITIVE
         return atom.series
 
-    def size(self, monomial: Monomial) -> Signs:
+    def size(self, monomial: Monomial) -> Sign:
         """What the exponents alone say of the size of a monomial."""
         if monomial not in self._sizes:
             self._sizes[monomial] = self._find_size(monomial)
         return self._sizes[monomial]
 
-    def _find_size(self, monomial: Monomial) -> Signs:
+    def _find_size(self, monomial: Monomial) -> Sign:
         tick()
         size, explicit = UNIT, []
         for atom, exponent in monomial:
@@ -112,17 +112,17 @@ class Scale:
             elif 0 in atom.sign and self.constants.sign(exponent) != POSITIVE:
                 return ANY
             else:
-                size = sign_sum(size, sign_product(atom.size, self.constants.sign(exponent)))
+                size = size + atom.size * self.constants.sign(exponent)
         if any(atom.exp_of is not None for atom, _ in explicit):
             log = Series((m, c) for m, c in self.log_monomial(tuple(explicit)) if not self.size(m) <= BOUNDED)
             sign = self.quick_sign(log)
-            return sign_sum(size, sign if self.quick_size(log) == LARGE else sign | UNIT)
+            return size + (sign if self.quick_size(log) == LARGE else sign | UNIT)
         own = dict.fromkeys((atom.variable for atom, _ in explicit), UNIT)
         for atom, exponent in sorted(explicit, key=lambda pair: pair[0].level):
             own[atom.variable] = _first_decides(own[atom.variable], self.constants.sign(exponent))
         slow = own.pop(self.slow, UNIT)
-        fast = reduce(sign_sum, own.values(), UNIT)
-        return sign_sum(size, fast if fast == ANY else _first_decides(fast, slow))
+        fast = sum(own.values(), UNIT)
+        return size + (fast if fast == ANY else _first_decides(fast, slow))
 
     def is_small(self, monomial: Monomial) -> bool:
         size = self.size(monomial)
@@ -159,27 +159,25 @@ class Scale:
         leaders = self.leaders(Series((m, sp.S.One) for m in series.terms))
         return (leaders[0][0], series.terms[leaders[0][0]]) if len(leaders) == 1 else None
 
-    def term_sign(self, monomial: Monomial, coefficient: sp.Expr) -> Signs:
-        signs = (frozenset(map(abs, atom.sign)) if e.is_even else atom.sign for atom, e in monomial)
-        return reduce(sign_product, signs, self.constants.sign(coefficient))
+    def term_sign(self, monomial: Monomial, coefficient: sp.Expr) -> Sign:
+        signs = (Sign(map(abs, atom.sign)) if e.is_even else atom.sign for atom, e in monomial)
+        return reduce(Sign.__mul__, signs, self.constants.sign(coefficient))
 
-    def quick_sign(self, series: Series) -> Signs:
-        return reduce(sign_sum, (self.term_sign(*term) for term in self.leaders(series)), ZERO)
+    def quick_sign(self, series: Series) -> Sign:
+        return sum((self.term_sign(*term) for term in self.leaders(series)), ZERO)
 
-    def quick_size(self, series: Series) -> Signs:
+    def quick_size(self, series: Series) -> Sign:
         if not series:
             return SMALL
-        sizes = [
-            self.size(m) | (SMALL if 0 in self.constants.sign(c) else frozenset()) for m, c in self.leaders(series)
-        ]
+        sizes = [self.size(m) | (SMALL if 0 in self.constants.sign(c) else Sign()) for m, c in self.leaders(series)]
         lowest = max(map(min, sizes)) if self._is_coherent(series) else -1
-        return frozenset(range(lowest, max(map(max, sizes)) + 1))
+        return Sign(range(lowest, max(map(max, sizes)) + 1))
 
     def _is_coherent(self, series: Series) -> bool:
         """Whether the leading terms cannot cancel, so that the series has the order of the greatest."""
         return len(self.leaders(series)) == 1 or not self.quick_sign(series) >= POSITIVE | NEGATIVE
 
-    def sign(self, series: Series, fine: bool = False) -> Signs:
+    def sign(self, series: Series, fine: bool = False) -> Sign:
         known = self.quick_sign(series)
         for signs in (POSITIVE, NEGATIVE, POSITIVE | ZERO, NEGATIVE | ZERO):
             if len(known) > 1 and self.holds(Compare(series, signs), fine):
@@ -190,7 +188,7 @@ class Scale:
         """Whether the fact is proved for all points that are far enough into the limit."""
         if isinstance(fact, Compare):
             sign = self.quick_sign(fact.left - fact.right)
-            if sign <= fact.signs or not sign & fact.signs:
+            if sign <= fact.signs or sign.isdisjoint(fact.signs):
                 return sign <= fact.signs
         elif isinstance(fact, Below):
             if self._is_plainly_below(fact):
@@ -235,5 +233,5 @@ class Scale:
         return contradictory
 
 
-def _first_decides(first: Signs, second: Signs) -> Signs:
-    return (first - UNIT) | second if 0 in first else first
+def _first_decides(first: Sign, second: Sign) -> Sign:
+    return (first & ~UNIT) | second if 0 in first else first

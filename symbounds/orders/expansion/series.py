@@ -16,8 +16,8 @@ import sympy as sp
 
 from symbounds.expr.budget import tick
 from symbounds.expr.errors import Undecided
-from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO, Signs
-from symbounds.kernel.solving.terms import exponential
+from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO, Sign
+from symbounds.kernel.algebra.polynomial import as_powers
 from symbounds.orders.expansion.constants import tidy
 
 # The size of a quantity is the sign of its order of magnitude. Zero counts as small.
@@ -33,8 +33,8 @@ class Atom:
     """A quantity that moves with the limit. Only a positive atom may have a negative or an irrational exponent."""
 
     expr: sp.Expr | None = None
-    sign: Signs = ANY
-    size: Signs = ANY
+    sign: Sign = ANY
+    size: Sign = ANY
     rough: bool = False
     # The atom is the `level`-fold logarithm of this variable, taken so that it tends to infinity.
     variable: sp.Symbol | None = None
@@ -98,7 +98,7 @@ def written(monomial: Monomial) -> sp.Expr | None:
         if atom.expr is None:
             return None
         if atom.exp_of is not None:
-            factors.append(exponential(exponent * written(atom.exp_of)))
+            factors.append(as_powers(exponent * written(atom.exp_of)))
         elif atom.variable is not None and atom.expr.is_Pow:
             factors.append(atom.expr.base**-exponent)
         else:
@@ -178,7 +178,7 @@ class Compare:
     """The sign of `left` less `right` is among `signs`."""
 
     left: Series
-    signs: Signs
+    signs: Sign
     right: Series = NOTHING
 
 
@@ -209,7 +209,7 @@ def either(*parts: Fact) -> Logic:
 
 
 def negation(fact: Fact) -> Fact:
-    return Compare(fact.left, ANY - fact.signs, fact.right) if isinstance(fact, Compare) else Logic("not", (fact,))
+    return Compare(fact.left, ~fact.signs, fact.right) if isinstance(fact, Compare) else Logic("not", (fact,))
 
 
 def at_most(left: Series, right: Series) -> Compare:

@@ -53,7 +53,7 @@ def _is_at_zero(expand: Expander, end: sp.Expr) -> bool:
 def _factors_are_positive(expand: Expander, term: sp.Expr, i: sp.Symbol, first: sp.Expr) -> bool:
     domain = expand.regime.domain.assuming(sp.Ge(i, first, evaluate=False))
     bases = [power.base for power in term.atoms(sp.Pow) if power.base.is_Mul]
-    return all(sign_on(factor, domain) in (">", ">=") for base in bases for factor in base.args)
+    return all(sign_on(factor, domain).is_nonnegative for base in bases for factor in base.args)
 
 
 def _not_known(expr: sp.Expr) -> Undecided:
@@ -111,7 +111,7 @@ class _Sum:
         exponent, integral = next(case for case in cases if scale.constants.sign(case[0]) != ZERO)
         sign = scale.constants.sign(exponent)
         if sign == NEGATIVE and self.way > 0:
-            positive = sign_on(self.summand, self.own.domain) == ">"
+            positive = sign_on(self.summand, self.own.domain).is_positive
             return (Atom(sign=POSITIVE, size=UNIT) if positive else Atom(size=BOUNDED)).series
         if sign != {self.way} or (rate != 0 and self.whole and not is_whole(self.end, self.expand.regime.domain)):
             raise _not_known(self.expr)

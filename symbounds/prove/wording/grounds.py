@@ -10,10 +10,10 @@ import sympy as sp
 from symbounds.expr.domain import Domain
 from symbounds.expr.steps import Step, phrase
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import Stuck, coefficients, expanded, factors, product
+from symbounds.kernel.algebra.polynomial import coefficients, expanded, factors, product
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.algebra.solver import at_sight
-from symbounds.kernel.proof import Goal
+from symbounds.kernel.proof import Goal, Stuck
 
 OBVIOUS = Step("")
 
@@ -43,7 +43,7 @@ def _reasons(goal: Goal) -> Iterator[Step]:
     greater, smaller = goal.relation.args
     if at_sight(greater, domain, False) and _is_plain(greater**2 - smaller**2, domain, strict):
         yield Step("by squaring both sides")
-    signs = [{">": 1, "<": -1}.get(sign_on(base, domain) or "") for base, _ in powers]
+    signs = [sign_on(base, domain).definite for base, _ in powers]
     known = [(base * sign, k) for (base, k), sign in zip(powers, signs, strict=True) if sign]
     core = expanded(product(constant, [*powers, *((base, -k) for base, k in known)]))
     yield from _tangents(core, domain, strict)
@@ -66,7 +66,7 @@ def _tangents(expr: sp.Expr, domain: Domain, strict: bool, is_stated: bool = Fal
         else:
             why, lines = "convexity of the exponential", [(1, 1 + y, 0), (1, sp.E * y, 1)]
         for side, line, touch in lines if list(parts) == [atom] else ():
-            is_apart, left = strict and sign_on(y - touch, domain) in (">", "<"), parts[atom] * line + rest
+            is_apart, left = strict and bool(sign_on(y - touch, domain).definite), parts[atom] * line + rest
             if at_sight(side * parts[atom], domain, is_apart) and _is_plain(left, domain, strict and not is_apart):
                 tangent = sp.Rel(atom, line, "<>"[side > 0] + "=" * (not is_apart), evaluate=False)
                 is_claim = left == 0 and abs(parts[atom]) == 1 and is_stated

@@ -19,10 +19,10 @@ from symbounds.expr.terms.lowering import Lowered, lower
 from symbounds.expr.terms.nodes import ForAll, HasValue
 from symbounds.expr.terms.quantities import Quantity, moving_with, symbols_within, term_behind
 from symbounds.expr.terms.twins import only_spelled, spellings_of, with_spellings, without_spellings
-from symbounds.kernel.algebra.polynomial import Stuck
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.evaluation.exact import holds
 from symbounds.kernel.evaluation.written_out import standardise
+from symbounds.kernel.proof import Stuck
 from symbounds.kernel.rules.logic import cite, instantiate
 from symbounds.optimize.closing import closed_near
 from symbounds.theory.inputs import check_values, limit_from, name_of, pairs, read_aloud, refuse_dependence, values_from
