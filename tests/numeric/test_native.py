@@ -34,6 +34,7 @@ from symbounds.expr.errors import DomainError
 from symbounds.numeric import sweep
 from symbounds.numeric.floats import CALL
 from symbounds.numeric.kernels import runtime
+from symbounds.numeric.kernels.elementary import excess, scalar_excess
 from symbounds.numeric.native import loop
 from symbounds.numeric.native.functions import NAMES
 from symbounds.numeric.native.lanes import WIDTH
@@ -42,6 +43,7 @@ pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.skipif(not loop.l
 
 LONG = sweep.NATIVE_FROM + 5
 LOOPS = {name: loop.Loop(lambda *args, f=f: [f(*args)]) for name, f in NAMES.items()}
+LOOPS["excess"] = loop.Loop(lambda s: [NAMES["excess"](s, 0.0)])
 ODD = [
     0.0,
     1.0,
@@ -104,6 +106,23 @@ def test_an_elementary_function_errs_no_more_than_the_error_bound_assumes(name, 
             assert abs(found - due) <= CALL * abs(due), point
 
 
+@pytest.mark.parametrize("lo, hi", [(2, 4), (4, 12), (12, 1e8), (1e8, 1e290)])
+@given(seed=st.integers(0, 10**6))
+def test_the_lower_branch_errs_no_more_than_the_error_bound_assumes(lo, hi, seed):
+    points = lo * (hi / lo) ** np.random.default_rng(seed).random(WIDTH)
+    with np.errstate(all="ignore"):
+        found = through("excess", points), excess(points, 0.0, lo, hi), [scalar_excess(s, 0.0) for s in points]
+    with mp.workdps(40):
+        for s, *values in zip(points, *found, strict=True):
+            due = -mp.lambertw(-mp.exp(-1 - mp.mpf(s)), -1) - 1 if s < 1e8 else s + mp.log1p(s + mp.log1p(s))
+            assert all(abs(value - due) <= 8 * CALL * due for value in values), s
+
+
+@pytest.mark.parametrize("s", [1.9, -1.0, math.inf, math.nan])
+def test_a_loop_leaves_the_branch_point_and_odd_values_to_numpy(s):
+    assert through("excess", np.full(WIDTH, s)) is None
+
+
 @given(st.integers(0, 10**6))
 def test_relative_entropy_near_and_far(seed):
     rng = np.random.default_rng(seed)
@@ -115,7 +134,7 @@ def test_relative_entropy_near_and_far(seed):
     np.testing.assert_allclose(found, due, rtol=1e-14)
 
 
-@pytest.mark.parametrize("name", sorted(NAMES.keys() - {"inf", "nan", "abs", "expect"}))
+@pytest.mark.parametrize("name", sorted(NAMES.keys() - {"inf", "nan", "abs", "expect", "excess"}))
 def test_on_odd_values_a_loop_agrees_with_numpy_or_declines(name):
     peer = runtime.load(f"evaluate = {name}", scalar=False)
     count = 3 if name in ("where", "deviance") else 2 if name.startswith("watched") else getattr(peer, "nin", 1)

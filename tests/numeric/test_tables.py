@@ -47,7 +47,7 @@ def test_a_loop_broadcasts_as_numpy_does_and_writes_nothing_beside_its_table(row
     assert (second[[0, -1]] == -7).all()
 
 
-@pytest.mark.parametrize(("shape", "good"), [((), 0), ((1, 40), 0), ((3, 1), 80), ((3, 40), 104)])
+@pytest.mark.parametrize(("shape", "good"), [((), 0), ((1, 40), 0), ((3, 1), 80), ((3, 40), 120 - WIDTH)])
 def test_a_loop_stops_before_the_first_value_that_it_declines(shape, good):
     a = np.ones(shape)
     a.flat[-1] = -1

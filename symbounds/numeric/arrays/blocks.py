@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-BLOCK = 16_384
+BLOCK = 20_000
 INT64 = 2.0**63
 
 _to_int = np.frompyfunc(int, 1, 1)

@@ -77,7 +77,7 @@ class Parameter(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """What `Column.confirms` asks of each value."""
+    """What the values of a column must meet for its `slot` and `clean`, which came from a sample, to be true."""
 
     lo: float
     hi: float
@@ -89,6 +89,13 @@ class Limits(NamedTuple):
         if self.normal and self.lo < SMALLEST:
             fine &= (abs(x) >= SMALLEST) | (x == 0.0)
         return fine & (floor(x) == x) if self.whole else fine
+
+    def admit_all(self, block: NDArray[Any]) -> bool:
+        """The least and the greatest value settle it, with fewer passes, unless there is more to ask than the range."""
+        lo = block[block.argmin()]
+        if self.whole or (self.normal and lo < SMALLEST):
+            return bool(self.admit(block, np.floor).all())
+        return bool(self.lo <= lo and block[block.argmax()] <= self.hi)
 
 
 class Column:
@@ -114,28 +121,20 @@ class Column:
             raise DomainError(f"{self.label} must hold real numbers, not values of type {self.data.dtype}.")
         self._is_integral = self.range.integer and not self.logged
         # A long array is judged by a sample at first, and each block is checked while it is in the cache anyway.
-        self._sampled = self.data.size > 2 * BLOCK and self.data.flags.c_contiguous
-        flat = self.data.reshape(-1) if self._sampled else self.data
-        self._survey(np.append(flat[:: flat.size // 256], flat[-1]) if self._sampled else self.data)
-
-    @property
-    def limits(self) -> Limits | None:
-        """What the values must meet for `slot` and `clean` to be true of them; None if all have been seen."""
-        if not self._sampled:
-            return None
-        floats = self.data.dtype.kind == "f" and not self.logged
-        lo, hi = max(self._least, self.slot.lo), min(self._most, self.slot.hi)
-        return Limits(lo, hi, floats and self._is_integral, floats)
+        self.limits: Limits | None = None
+        if self.data.size > 2 * BLOCK and self.data.flags.c_contiguous:
+            flat, floats = self.data.reshape(-1), self.data.dtype.kind == "f" and not self.logged
+            self._survey(np.append(flat[:: flat.size // 256], flat[-1]))
+            lo, hi = max(self._least, self.slot.lo), min(self._most, self.slot.hi)
+            self.limits = Limits(lo, hi, floats and self._is_integral, floats)
+        else:
+            self._survey(self.data)
 
     def confirms(self, block: Any) -> bool:
         """Whether `slot` and `clean` are true of a block of floats. If not, they are made true of all the data."""
-        if (limits := self.limits) is None:
+        if self.limits is None or self.limits.admit_all(block):
             return True
-        lo, hi = least(block), greatest(block)
-        fits = limits.lo <= lo and hi <= limits.hi
-        if fits and not self._has_subnormal(block, lo) and (not self._is_integral or self._is_whole(block)):
-            return True
-        self._sampled = False
+        self.limits = None
         self._survey(self.data)
         return False
 
@@ -171,18 +170,14 @@ class Column:
             lo, hi = float(np.fmin.reduce(data, None)), float(np.fmax.reduce(data, None))
             if self._points is None:
                 lo, hi = max(self._least, lo), min(self._most, hi)
-        self.clean = self.clean and not self._has_subnormal(data, lo)
+        if self.clean and lo < SMALLEST and not self.logged and data.dtype.kind == "f":
+            self.clean = not any(map(has_subnormal, blocks_of(data, data.shape)))
         self.slot = Slot(self.symbol, *widened(lo, hi, whole or self._is_integral), self.logged, data.ndim > 0)
 
     def _is_whole(self, data: NDArray[Any]) -> bool:
         if self.logged or self.data.dtype.kind != "f":
             return not self.logged
         return all((np.floor(block) == block).all() for block in blocks_of(data, data.shape))
-
-    def _has_subnormal(self, data: NDArray[Any], lo: float) -> bool:
-        if lo >= SMALLEST or self.logged or self.data.dtype.kind != "f":
-            return False
-        return any(map(has_subnormal, blocks_of(data, data.shape)))
 
     def _read_exactly(self) -> None:
         points = [self._exact(value) for value in self.data.flat]

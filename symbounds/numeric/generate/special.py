@@ -51,13 +51,14 @@ def declared(function: Declaration, args: list[Estimate]) -> Estimate:
     return Estimate(value, abs(most - least) + TINY, 16 * CALL)
 
 
-def excess(s: Estimate) -> Estimate:
-    """U(1 + s) - 1. It is concave, at least s, and 0 at 0, so it does not magnify a relative error."""
-    least = max(low(s.value), 0.0)
-    value = Node("excess", (s.value,), least, 2 * graph.high(s.value) + 2)
+def excess(s: Estimate, plus: float) -> Estimate:
+    """`plus` + w, where w = U(1 + s) - 1 is concave, at least s, and 0 at 0, so it magnifies no relative error."""
+    least, most = max(low(s.value), 0.0), graph.high(s.value)
+    value = Node("excess", (s.value, plus, least, most), least + plus, 2 * most + 2 + plus)
     if least >= 0.5:
-        return Estimate(value, s.absolute * (1 + 1 / least), s.relative + 2 * CALL)
-    return Estimate(value, 0.0, s.ratio() + 3 * CALL)
+        return Estimate(value, s.absolute * (1 + 1 / least), s.relative + 8 * CALL)
+    share = graph.divide(value - plus + 2 * UNIT, value) if plus and not graph.is_constant(s.absolute, 0) else 1.0
+    return Estimate(value, 0.0, s.ratio() * share + 8 * CALL)
 
 
 def log_shortfall(s: Estimate) -> Estimate:

@@ -15,7 +15,7 @@ from enum import Enum
 import sympy as sp
 
 from symbounds.expr.functions import BinomialSum, BinomialTail, Held, U, declaration_of, kl
-from symbounds.expr.rebuild import instance
+from symbounds.expr.rebuild import build, instance
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.terms.nodes import Extremum
 from symbounds.numeric.floats import UNIT
@@ -67,16 +67,22 @@ class Translator:
         """The logarithm of `e`; NaN where that is negative."""
         if self.is_wild(e) or not e.free_symbols:
             return es.finite(self.signed(e).log)
-        scale, rest = e.as_coeff_Mul()
-        if scale > 1 and rest.is_Pow and rest.exp == -1 and 0 < low(x := self.value(rest.base).value) <= high(x) <= 1:
-            # As in ln(2/delta): a subtraction is quicker than a division, and here it loses nothing.
-            return self.log(scale) - es.log(self.value(rest.base))
+        if quotient := self._large_over_small(e):
+            return self.log(quotient[0]) - es.log(self.value(quotient[1]))
         plain = es.log(self.value(e))
         y = less_one(e) if plain.least < 0.1 else None
         if y is None:
             return es.expecting(plain) if self._mode is Mode.HOPEFUL else plain
         near = es.log1p(self.value(y))
         return near if low(self.value(y).value) >= -0.75 or y.as_coeff_Mul()[1].is_Symbol else es.better(plain, near)
+
+    def _large_over_small(self, e: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+        """The parts of a quotient such as 2/delta, whose logarithm is quicker as a difference and loses nothing."""
+        scale, rest = e.as_independent(*e.free_symbols, as_Add=False)
+        if self.is_wild(e) or not (rest.is_Pow and rest.exp < 0 and low(self.value(scale).value) > 1):
+            return None
+        divisor = self.value(1 / rest).value
+        return (scale, 1 / rest) if 0 < low(divisor) <= high(divisor) <= 1 else None
 
     def rounded(self, e: sp.Expr, direction: int = -1) -> Estimate:
         """The floor of `e`, or with `direction` 1 its ceiling."""
@@ -158,7 +164,7 @@ class Translator:
         if isinstance(e, sp.floor | sp.ceiling):
             return self.rounded(x, -1 if isinstance(e, sp.floor) else 1)
         if isinstance(e, U):
-            return ONE + self._excess(x)
+            return self._excess(x, 1.0)
         if isinstance(e, sp.LambertW) and not rest:
             return self.signed(e).estimate
         if isinstance(e, kl):
@@ -178,11 +184,11 @@ class Translator:
             return special.declared(function, [self.value(arg) for arg in e.args])
         return self.value(instance(function.definition, *e.args)) if function and function.definition else UNKNOWN
 
-    def _excess(self, c: sp.Expr) -> Estimate:
-        """U(c) - 1."""
+    def _excess(self, c: sp.Expr, plus: float = 0.0) -> Estimate:
+        """U(c) - 1 + `plus`."""
         if isinstance(c, sp.Max):
-            return special.excess(_extreme(c, (self.value(arg - 1) for arg in c.args)))
-        return special.excess(self.value(c - 1))
+            return special.excess(_extreme(c, (self.value(arg - 1) for arg in c.args)), plus)
+        return special.excess(self.value(c - 1), plus)
 
     def _product(self, factors: Sequence[sp.Expr]) -> Estimate:
         constant = self.value(sp.Mul(*(factor for factor in factors if not factor.free_symbols), evaluate=False))
@@ -220,7 +226,14 @@ class Translator:
         constant, moving = e.as_independent(*e.free_symbols, as_Add=True)
         if found := self._less_constant(e):
             return found * self.value(-constant)
-        terms = [*map(self.value, [constant, *self._in_order(sp.Add.make_args(moving))])]
+        terms = []
+        for term in self._in_order(sp.Add.make_args(moving)):
+            if isinstance(term, sp.log) and len(term.args) == 1 and (parts := self._large_over_small(term.args[0])):
+                constant += build(sp.log, parts[0])
+                terms.append(-es.log(self.value(parts[1])))
+            else:
+                terms.append(self.value(term))
+        terms.insert(0, self.value(constant))
         # Terms of one sign add with no loss, so they go first.
         negative = [term for term in terms if high(term.value) <= 0]
         positive = [term for term in terms if not high(term.value) <= 0]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 Block = NDArray[np.float64]
 
-# From here up, one of Halley's steps from the fitted start gives every digit of U.
-FAR = 2.0
+# From s = FAR up, one of Newton's steps from a fitted start gives U(1 + s). Further out, a shorter fit will do.
+FAR, _FIT = 2.0, (0.0010285211, -0.012573832, 0.059810894, -0.12296404, 0.52965729, 0.20564218)
+_FARTHER, _SHORT_FIT = 4.0, (0.015757829, 0.37238206, 0.2755372)
+_MOST_SINGLE = 1e38
 # 2 atanh(v) is 2v + v^3 times this polynomial in v^2, which has every digit for |v| < 0.172.
 ATANH_SERIES = tuple(2 / k for k in range(19, 1, -2))
 
@@ -41,36 +43,51 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return wrapped
 
 
-@kernel
-def excess(s: Block) -> Block:
-    """The root w >= 0 of w - ln(1 + w) = s, which is U(1 + s) - 1."""
-    w: Block = far_excess(s, np.log1p)
-    if not s.min() >= FAR and (near := np.flatnonzero(s < FAR)).size:
-        w[near] = np.where(s[near] == 0, 0.0, _near_excess(s[near], np.sqrt, deviance))
+def excess(s: Any, plus: float, least: float, most: float) -> Any:
+    """`plus` + w, where w >= 0 solves w - ln(1 + w) = s. So U(1 + s) is 1 + w. `least` and `most` bound s."""
+    if not isinstance(s, np.ndarray):
+        return excess(np.array([s]), plus, least, most)[0]
+    if least < _FARTHER or most > _MOST_SINGLE:
+        least, most = s.min(), s.max()
+    # Single precision is twice as fast, and is enough for the start. Past its range, w is s to every digit.
+    start = _rise(s.astype(np.float32), _SHORT_FIT if least >= _FARTHER else _FIT, np.log1p).astype(float)
+    start += s
+    w = _newton(start, s, plus, np.log1p)
+    if not FAR <= least <= most <= _MOST_SINGLE:
+        np.copyto(w, s, where=s > _MOST_SINGLE)
+        if (near := np.flatnonzero(s < FAR)).size:
+            w[near] = plus + np.where(s[near] == 0, 0.0, _near_excess(s[near], np.sqrt, deviance))
     return w
 
 
-def scalar_excess(s: float) -> float:
-    return far_excess(s, math.log1p) if s >= FAR else _near_excess(s, math.sqrt, scalar_deviance) if s else 0.0
+def scalar_excess(s: float, plus: float, *bounds: float) -> float:
+    if s >= FAR:
+        return far_excess(s, plus, math.log1p)
+    return plus + _near_excess(s, math.sqrt, scalar_deviance) if s else plus
 
 
-def far_excess(s: Any, log1p: Callable[[Any], Any]) -> Any:
-    rise = log1p(s)
-    w = 0.4206 * rise
-    w += s
-    w += 0.2393
-    rise += rise / w
-    w = s + rise
-    step = log1p(w)
-    step -= rise
-    # Divisions set the pace, so Halley's step has only one. Where w*w overflows, w is right as it is.
-    slope = w * w
-    slope += 0.5 * step
-    step *= w
-    step /= slope
-    step += step * w
-    w += step
-    return w
+def far_excess(s: Any, plus: float, log1p: Callable[[Any], Any]) -> Any:
+    return _newton(s + _rise(s, _FIT, log1p), s, plus, log1p)
+
+
+def _rise(s: Any, fit: Sequence[float], log1p: Callable[[Any], Any]) -> Any:
+    """w - s, to about seven digits: L + L/(s + g(L)), where L = ln(1 + s) and g is the polynomial `fit`."""
+    logarithm = log1p(s)
+    below = fit[0] * logarithm
+    for coefficient in fit[1:-1]:
+        below += coefficient
+        below *= logarithm
+    below += fit[-1]
+    below += s
+    logarithm += logarithm / below
+    return logarithm
+
+
+def _newton(w: Any, s: Any, plus: float, log1p: Callable[[Any], Any]) -> Any:
+    closer = log1p(w)
+    closer += s
+    closer += closer / w
+    return closer if plus == 1 else closer + (plus - 1)
 
 
 def _near_excess(s: Any, sqrt: Callable[[Any], Any], deviation: Callable[..., Any]) -> Any:

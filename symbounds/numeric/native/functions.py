@@ -33,10 +33,13 @@ def _polynomial(coefficients: Sequence[Value], x: Lanes) -> Value:
 
 
 def log(x: Lanes, correction: Lanes | None = None) -> Lanes:
+    return _normal_log(provided(x, (x >= SMALLEST) & (x < math.inf)), correction)
+
+
+def _normal_log(x: Lanes, correction: Lanes | None = None) -> Lanes:
     """With x = 2^k (1 + f), where 1 + f is within a factor sqrt(2) of 1: k ln 2 + 2 atanh(f/(2 + f))."""
     start = bit_pattern(math.sqrt(0.5))
     shift = "add", bit_pattern(1.0) - start
-    x = provided(x, (x >= SMALLEST) & (x < math.inf))
     k = on_bits(x, shift, ("lshr", 52), ("or", bit_pattern(_UNITS))) - (_UNITS + 1023)
     f = on_bits(x, shift, ("and", 2**52 - 1), ("add", start)) - 1.0
     s = f / (2.0 + f)
@@ -83,6 +86,11 @@ def _deviance(x: Lanes, m: Lanes, d: Lanes) -> Lanes:
     return provided(result, (x > 0.0) & (m > 0.0))
 
 
+def _excess(s: Value, plus: float, *bounds: float) -> Lanes:
+    s = as_(REAL, s)
+    return far_excess(provided(s, (s >= FAR) & (s < 1e300)), plus, lambda x: _normal_log(1.0 + x))
+
+
 def _watched(operation: Callable[[Lanes, Lanes], Lanes]) -> Callable[[Lanes, Lanes], Lanes]:
     def apply(x: Lanes, y: Lanes) -> Lanes:
         result = operation(x, y)
@@ -117,8 +125,8 @@ _FUNCTIONS: dict[str, Callable[..., Lanes]] = {
     "minimum": lambda x, y: where((x < y) | (x != x), x, y),
     "sign": lambda x: where(x > 0.0, 1.0, where(x < 0.0, -1.0, abs(x))),
     "expect": lambda x, least: provided(x, x >= least),
-    "excess": lambda s: far_excess(provided(s, s >= FAR), lambda x: log(1.0 + x)),
     "deviance": _deviance,
     "log1mexp": lambda x: where(x < 0.7, log(-expm1(-x)), log1p(-exp(-x))),
 }
 NAMES: dict[str, Any] = {name: _as_ufunc(f) for name, f in _FUNCTIONS.items()} | {"inf": math.inf, "nan": math.nan}
+NAMES["excess"] = _excess

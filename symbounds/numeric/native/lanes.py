@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from symbounds.numeric.generate.graph import Node
 
-WIDTH = 16
+WIDTH = 32
 REAL, INTEGER, TRUTH = (f"<{WIDTH} x {element}>" for element in ("double", "i64", "i1"))
 PROVIDED = "provided"
 # Added to this, a whole number of the size below shows in the last bits as an integer.
