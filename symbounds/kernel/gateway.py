@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
@@ -25,6 +25,7 @@ _START_SECONDS = 20.0
 _LONGEST_SECONDS = 3600.0
 _MOST_IDLE = 8
 _RETIRED = 75
+_OPERATORS = {"==": "=", "!=": "distinct"}
 _CAN_FORK = hasattr(os, "fork")
 
 
@@ -54,6 +55,15 @@ def literal(number: Any) -> str:
     """A rational, of Python, SymPy or FLINT, in SMT-LIB."""
     magnitude = f"(/ {abs(number.numerator)}.0 {number.denominator}.0)"
     return f"(- {magnitude})" if number.numerator < 0 else magnitude
+
+
+def total(terms: Iterable[str]) -> str:
+    return f"(+ 0.0 0.0 {' '.join(terms)})"
+
+
+def comparison(left: str, relation: str, right: str = "0.0") -> str:
+    """A relation, as SymPy spells it, in SMT-LIB."""
+    return f"({_OPERATORS.get(relation, relation)} {left} {right})"
 
 
 def ask(question: Question) -> Answer:

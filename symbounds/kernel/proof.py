@@ -21,7 +21,7 @@ from symbounds.expr.steps import Step
 
 Arguments = ParamSpec("Arguments")
 
-TRUSTED = ("symbounds.kernel.", "symbounds.orders.deciding.")
+TRUSTED = ("symbounds.kernel.", "symbounds.orders.deciding.", "symbounds.orders.expansion.")
 RULES: dict[str, Reason] = {}
 _SEAL = object()
 
@@ -184,9 +184,13 @@ class Goal:
 
     @property
     def relation(self) -> Relational:
-        terms = sp.Add.make_args(self.expr)
-        right = -sp.Add(*(term for term in terms if term.as_coeff_Mul()[0] < 0))
-        return build(sp.Gt if self.strict else sp.Ge, self.expr + right, right)
+        return build(sp.Gt if self.strict else sp.Ge, *sides(self.expr))
+
+
+def sides(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """A and B in A - B, where B has the terms that are written with a minus sign."""
+    right = -sp.Add(*(term for term in sp.Add.make_args(expr) if term.as_coeff_Mul()[0] < 0))
+    return expr + right, right
 
 
 def narrowed(domain: Domain, *conditions: sp.Basic) -> list[Domain]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -19,184 +20,136 @@ from symbounds.expr.symbols import Point
 from symbounds.expr.terms.lowering import Lowered, lower
 from symbounds.kernel.evaluation.written_out import standardise
 from symbounds.kernel.proof import Stuck, fresh
-from symbounds.orders.deciding.cases import Problem
-from symbounds.orders.deciding.limits import time_allowed
-from symbounds.orders.deciding.reality import doubts
-from symbounds.orders.deciding.refutation import Failure, Path, T, along_t, entering, failure
-from symbounds.orders.deciding.rule import (
-    compare_orders,
-    comparisons,
-    holds_in_size,
-    is_shown,
-    is_up_to_logs,
-    logarithms_of,
-)
-from symbounds.orders.expansion.expand import Expander, Regime
+from symbounds.orders.deciding.functions import expand_special
+from symbounds.orders.deciding.refutation import entering, failure
+from symbounds.orders.deciding.regimes import Problem
+from symbounds.orders.deciding.rule import compare_orders, comparisons, doubt, holds_in_size, is_shown, logarithms_of
+from symbounds.orders.expansion.expand import UPWARD, Regime
 from symbounds.orders.expansion.magnitudes import Query
-from symbounds.orders.expansion.series import Below, negation
-from symbounds.orders.guessing.balances import balances
-from symbounds.orders.guessing.paths import paths
+from symbounds.orders.expansion.series import Below
+from symbounds.orders.guessing.paths import STEPS, Path, T, in_turn, paths
 from symbounds.orders.guessing.simplest import simplest
-from symbounds.orders.order import leading_term
+from symbounds.orders.order import leading_term, time_allowed
 from symbounds.prove.decide import decide
-from symbounds.prove.outcome import Obstacle, Outcome
+from symbounds.prove.outcome import Obstacle, Outcome, equations
 
 # Ways to expand, and then paths, that each round tries.
 _ROUNDS = ((1, 24), (3, 80), (None, None))
 _STEP_SECONDS = 1.0
-_BY_LOGS = ", and does so by more than any power of the logarithms"
-_WHY = {
-    Failure.ABOVE: "the left side outgrows every multiple of the right",
-    Failure.BELOW: "the left side falls below every multiple of the right",
-    Failure.NOT_VANISHING: "the ratio of the left side to the right does not tend to 0",
-    Failure.BOUNDED: "the ratio of the left side to the right stays bounded",
-    Failure.NOT_EQUIVALENT: "the ratio of the two sides does not tend to 1",
-    Failure.NEGATIVE: "the right side is negative, so no multiple of it bounds the size of the left",
-}
 
 
 def decide_order(term: Asymptotic | Lowered, domain: Domain, limit: Mapping[sp.Symbol, sp.Expr]) -> Outcome:
     """Decides a claim within the budget that is running. Raises if the limit does not fit the claim or the domain."""
     lowered = lower(term)
-    claim, cancelled = lowered.value, lowered.hidden
+    claim = lowered.value
     if claim.kind not in KINDS:
         raise SymboundsError(f"{claim.kind} is no kind of asymptotic claim. Use one of {', '.join(KINDS)}.")
     standard = Asymptotic(standardise(claim.lhs), standardise(claim.rhs), claim.kind)
-    problem = Problem(standard, domain, limit, balances, cancelled)
-    searches: list[_Search] = []
-
-    def work() -> Outcome:
-        steps: list[Step] = []
-        try:
-            cases = problem.cases
-        except Undecided as obstacle:
-            return Outcome("unknown", (Step(str(obstacle)),), obstacle=Obstacle.NO_RULE)
-        undecided: list[Step] = []
-        for case in cases:
-            searches.append(_Search(case.subject, cancelled))
-            heading = [Step("in the case", sp.And(*case.conditions))] if case.conditions else []
-            failure = searches[-1].run(case.regimes)
-            if failure is None:
-                steps += [*heading, *searches[-1].explanation(case.regimes)]
-            elif failure.status == "refuted":
-                return replace(failure, steps=(*heading, *failure.steps), failed=claim)
-            else:
-                undecided += [*heading, *failure.steps]
-        if undecided:
-            return Outcome("unknown", tuple(undecided), obstacle=Obstacle.EXHAUSTED)
-        if (fixed := domain.without(*limit)).constraints:
-            # A trivial claim is proved just where the assumptions have a point, and raises if they contradict.
-            inhabited = decide(build(sp.Ge, sp.S.One, sp.S.Zero), fixed)
-            if inhabited.status != "proved":
-                return inhabited
-        try:
-            return Outcome("proved", tuple(steps), proof=compare_orders(problem))
-        except Stuck:
-            return searches[-1].unknown()
-
-    return within(time_allowed(), work, lambda: (searches or [_Search(standard)])[-1].unknown(Obstacle.TIME))
+    search = _Search(Problem(standard, domain, limit, lowered.hidden))
+    outcome = within(time_allowed(), search.run, lambda: search.unknown(Obstacle.TIME))
+    return replace(outcome, failed=claim) if outcome.status == "refuted" else outcome
 
 
 class _Search:
-    def __init__(self, claim: Asymptotic, cancelled: tuple[sp.Basic, ...] = ()) -> None:
-        self.claim, self.cancelled = claim, cancelled
-        self.obstacles: dict[Step, None] = {}
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.line = problem, Regime(STEPS, {T: UPWARD}, expand_special)
+        self.obstacles: list[Step] = []
         self.tried = 0
-        self.line = along_t(balances)
 
-    def run(self, regimes: list[Regime]) -> Outcome | None:
-        """None if the claim is shown."""
-        real = all(map(self._is_real, regimes))
-        candidates = self._candidates(regimes)
-        for attempts, count in _ROUNDS:
-            if real and all(any(map(self._proves, regime.expanders()[:attempts])) for regime in regimes):
-                return None
-            for regime, path in itertools.islice(candidates, count):
-                if refutation := self._refutation(regime, path):
-                    return refutation
-        return self.unknown()
+    def run(self) -> Outcome:
+        try:
+            cases = self.problem.cases
+        except Undecided as obstacle:
+            return Outcome("unknown", (Step(str(obstacle)),), obstacle=Obstacle.NO_RULE)
+        steps: list[Step] = []
+        are_shown = True
+        for claim, regimes, conditions in cases:
+            heading = [Step("in the case", sp.And(*conditions))] if conditions else []
+            found = self._settle(claim, regimes, heading)
+            if isinstance(found, Outcome):
+                return replace(found, steps=(*heading, *found.steps))
+            steps += [*heading, *_explanation(claim, regimes)] if found else []
+            are_shown &= found
+        if are_shown:
+            # A trivial claim is proved just where the assumptions have a point, and raises if they contradict.
+            fixed, trivial = self.problem.domain.without(*self.problem.limit), build(sp.Ge, sp.S.One, sp.S.Zero)
+            if fixed.constraints and (inhabited := decide(trivial, fixed)).status != "proved":
+                return inhabited
+            with suppress(Stuck):
+                return Outcome("proved", tuple(steps), proof=compare_orders(self.problem))
+        return self.unknown(Obstacle.EXHAUSTED)
 
-    def unknown(self, obstacle: Obstacle = Obstacle.EXHAUSTED) -> Outcome:
+    def unknown(self, obstacle: Obstacle) -> Outcome:
         reason = "the time ran out" if obstacle is Obstacle.TIME else "no proof was found"
         summary = Step(f"{reason}, and the claim was not seen to fail on any of {self.tried} paths into the limit")
         return Outcome("unknown", (*self.obstacles, summary), obstacle=obstacle)
 
-    def _is_real(self, regime: Regime) -> bool:
-        if (doubt := next(doubts(regime, self.claim, self.cancelled), None)) is not None:
-            self.obstacles[Step("the claim is real only under a condition that could not be shown", doubt)] = None
-        return doubt is None
-
-    def _proves(self, expand: Expander) -> bool:
-        if is_shown(self.claim, expand):
-            return True
-        try:
-            if not holds_in_size(self.claim, expand):
-                return False
-            obstacle = Step(
-                "it holds in absolute value, but {} could not be shown to be positive", None, (self.claim.rhs,)
-            )
-        except (Undecided, Undefined) as error:
-            obstacle = Step(str(error).rstrip("."))
-        if expand is expand.regime.expander():
-            self.obstacles[obstacle] = None
+    def _settle(self, claim: Asymptotic, regimes: list[Regime], heading: list[Step]) -> Outcome | bool:
+        """A refutation of one case; or else whether it is shown. What stands in the way is noted meanwhile."""
+        earlier, need = self.obstacles, doubt(regimes, claim, self.problem.needs)
+        if need is not None:
+            notes = [Step("the claim is real only under a condition that could not be shown", need)]
+        else:
+            notes = [note for regime in regimes if not is_shown(claim, [regime], 1) for note in _notes(claim, regime)]
+        self.obstacles = [*earlier, *heading, *dict.fromkeys(notes)]
+        candidates = in_turn(self._candidates(claim, regime) for regime in regimes)
+        for attempts, count in _ROUNDS:
+            if need is None and is_shown(claim, regimes, attempts):
+                self.obstacles = earlier
+                return True
+            for regime, path in itertools.islice(candidates, count):
+                if refutation := self._refutation(claim, regime, path):
+                    return refutation
         return False
 
-    def explanation(self, regimes: list[Regime]) -> tuple[Step, ...]:
-        several = len(regimes[0].approaches) > 1
-        method = "by exact linear arithmetic on the orders of magnitude" if several else "by the leading terms"
-        conditions = [c for c in regimes[0].domain.constraints if regimes[0].moves(c)]
-        given = ", given " + " and ".join(["{}"] * len(conditions)) if conditions else ""
-        sides: tuple[Step, ...] = within(
-            min(_STEP_SECONDS, time_allowed() / 2), lambda: tuple(self._orders(regimes)), tuple
-        )
-        return (*sides, Step(method + given, self.claim, tuple(conditions)))
+    def _candidates(self, claim: Asymptotic, regime: Regime) -> Iterator[tuple[Regime, Path]]:
+        """Paths, of which some go by powers of t at which the solver could not rule a failure out."""
+        expand, atoms, hints = regime.expander(), regime.scale.variables.values(), []
+        with suppress(Undecided, Undefined):
+            for a, b, strict in comparisons(claim) if len(atoms) > 1 else ():
+                query = Query(regime.scale, [*regime.scale.constraints, ~Below(expand(a), expand(b), strict)])
+                if exponents := query.solve(atoms)[1]:
+                    hints.append([int(exponents[atom]) for atom in atoms])
+        yield from ((regime, path) for path in paths(regime, sp.Tuple(claim, *self.problem.needs), hints))
 
-    def _orders(self, regimes: list[Regime]) -> Iterator[Step]:
-        for name, side in (("left", self.claim.lhs), ("right", self.claim.rhs)):
-            try:
-                leading = leading_term(regimes, side)
-                g, kind = (simplest(regimes, side), "Theta") if leading is None else (leading, "~")
-            except (Undecided, Undefined):
-                continue
-            if g != side and regimes[0].moves(side):
-                yield Step(f"the {name} side, less what is negligible", Asymptotic(side, g, kind))
-
-    def _candidates(self, regimes: list[Regime]) -> Iterator[tuple[Regime, Path]]:
-        streams = [
-            zip(itertools.repeat(r), paths(r, sp.Tuple(self.claim, *self.cancelled), list(self._hints(r))))
-            for r in regimes
-        ]
-        yield from filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
-
-    def _hints(self, regime: Regime) -> Iterator[list[int]]:
-        """Powers of t at which the solver could not rule a failure out."""
-        expand, scale = regime.expander(), regime.scale
-        for a, b, strict in comparisons(self.claim) if len(scale.variables) > 1 else ():
-            try:
-                query = Query(scale, [*scale.constraints, negation(Below(expand(a), expand(b), strict))])
-            except (Undecided, Undefined):
-                return
-            if exponents := query.solve(scale.variables.values())[1]:
-                yield [int(exponents[atom]) for atom in scale.variables.values()]
-
-    def _refutation(self, regime: Regime, path: Path) -> Outcome | None:
-        if (claim := entering(self.line, regime, self.claim, self.cancelled, path)) is None:
+    def _refutation(self, whole: Asymptotic, regime: Regime, path: Path) -> Outcome | None:
+        if (claim := entering(self.line, regime, whole, self.problem.needs, path)) is None:
             return None
         self.tried += 1
-        if (found := failure(self.line, claim, substitute(logarithms_of(regime), path))) is None:
+        if (why := failure(self.line, claim, substitute(logarithms_of(regime), path))) is None:
             return None
-        why = Step(_WHY[found] + (_BY_LOGS if is_up_to_logs(claim) and found is not Failure.NEGATIVE else ""))
-        equations = tuple(sp.Eq(x, value, evaluate=False) for x, value in Point(path).items())
         route = "take " + ", ".join(["{}"] * len(path)) + ", and let the whole number {} tend to infinity"
-        steps = (Step(route, None, (*equations, T)), *self._sides(claim), why)
-        named = partial(substitute, values={T: fresh("t", *(x for x in path if x not in regime.approaches))})
-        return Outcome("refuted", tuple(s.map(named) for s in steps), Point({x: named(v) for x, v in path.items()}))
-
-    def _sides(self, claim: Asymptotic) -> Iterator[Step]:
+        steps = [Step(route, None, (*equations(path), T))]
         for name, side in (("left", claim.lhs), ("right", claim.rhs)):
-            try:
-                leading = leading_term([self.line], side)
-            except (Undecided, Undefined):
-                continue
-            if leading is not None:
-                yield Step(f"the leading term of the {name} side is {{}}", None, (leading,))
+            with suppress(Undecided, Undefined):
+                if (leading := leading_term([self.line], side)) is not None:
+                    steps.append(Step(f"the leading term of the {name} side is {{}}", None, (leading,)))
+        named = partial(substitute, values={T: fresh("t", *(x for x in path if x not in regime.approaches))})
+        witness = Point({x: named(value) for x, value in path.items()})
+        return Outcome("refuted", (*(step.map(named) for step in steps), Step(why)), witness)
+
+
+def _notes(claim: Asymptotic, regime: Regime) -> Iterator[Step]:
+    """Why the first attempt did not show a claim, if there is more to say than that."""
+    try:
+        if holds_in_size(claim, regime.expander()):
+            yield Step("it holds in absolute value, but {} could not be shown to be positive", None, (claim.rhs,))
+    except (Undecided, Undefined) as error:
+        yield Step(str(error).rstrip("."))
+
+
+def _explanation(claim: Asymptotic, regimes: list[Regime]) -> list[Step]:
+    def orders() -> Iterator[Step]:
+        for name, side in (("left", claim.lhs), ("right", claim.rhs)):
+            with suppress(Undecided, Undefined):
+                leading = leading_term(regimes, side)
+                g, kind = (simplest(regimes, side), "Theta") if leading is None else (leading, "~")
+                if g != side and regimes[0].moves(side):
+                    yield Step(f"the {name} side, less what is negligible", Asymptotic(side, g, kind))
+
+    several = len(regimes[0].approaches) > 1
+    method = "by exact linear arithmetic on the orders of magnitude" if several else "by the leading terms"
+    conditions = tuple(filter(regimes[0].moves, regimes[0].domain.constraints))
+    given = ", given " + " and ".join(["{}"] * len(conditions)) if conditions else ""
+    sides: list[Step] = within(min(_STEP_SECONDS, time_allowed() / 2), lambda: list(orders()), list)
+    return [*sides, Step(method + given, claim, conditions)]

@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
-from typing import NoReturn
 
 import sympy as sp
 
-from symbounds.expr.budget import within
+from symbounds.expr.budget import remaining, within
 from symbounds.expr.domain import Domain
 from symbounds.expr.errors import Undecided
 from symbounds.expr.orders import Asymptotic
 from symbounds.expr.rebuild import substitute
-from symbounds.expr.signs import NEGATIVE
 from symbounds.expr.terms.definedness import defined
 from symbounds.kernel.evaluation.written_out import standardise
-from symbounds.orders.deciding.cases import Case, Problem
-from symbounds.orders.deciding.limits import describe, time_allowed
+from symbounds.orders.deciding.regimes import Case, Problem, describe
 from symbounds.orders.deciding.rule import is_shown
-from symbounds.orders.deciding.seeds import leading_terms, raise_factors
-from symbounds.orders.expansion.constants import Constants
 from symbounds.orders.expansion.expand import Regime
-from symbounds.orders.expansion.series import written
-from symbounds.orders.guessing.balances import balances
+from symbounds.orders.expansion.seeds import leading_terms, raise_factors
 from symbounds.orders.guessing.cosmetics import gather_logs, one_root
 from symbounds.orders.guessing.simplest import simplest
 from symbounds.orders.rate import Rate
+from symbounds.prove.decide import DEFAULT_SECONDS
+
+
+def time_allowed() -> float:
+    """Nearly all of the budget that is running, so that there is time to say that it ran out."""
+    return DEFAULT_SECONDS if math.isinf(remaining()) else remaining() - 0.05
 
 
 def order(expr: sp.Expr, domain: Domain, limit: Mapping[sp.Symbol, sp.Expr]) -> Rate:
@@ -34,19 +35,19 @@ def order(expr: sp.Expr, domain: Domain, limit: Mapping[sp.Symbol, sp.Expr]) -> 
     def work() -> Rate:
         standard = standardise(expr)
         needs = [c for c in defined(standard, interior=True) if c.free_symbols.isdisjoint(limit)]
-        cases = Problem(standard, domain.assuming(*needs), limit, balances).cases
+        cases = Problem(standard, domain.assuming(*needs), limit).cases
         orders = [(_moving_part(case, simplest(case.regimes, case.subject)), case) for case in cases]
         leading = {leading_term(case.regimes, case.subject) for case in cases}
         g = _by_cases([pair for pair in orders if pair[0] != 0] or orders)
         return Rate(g, leading.pop() if len(leading) == 1 else None)
 
-    def give_up() -> NoReturn:
-        raise Undecided("the time ran out")
-
     try:
-        return within(time_allowed(), work, give_up)
+        if (rate := within(time_allowed(), work, lambda: None)) is not None:
+            return rate
+        reason = "the time ran out"
     except Undecided as obstacle:
-        raise Undecided(f"no order was found as {describe(limit)}: {str(obstacle).rstrip('.')}.") from None
+        reason = str(obstacle).rstrip(".")
+    raise Undecided(f"no order was found as {describe(limit)}: {reason}.")
 
 
 def _moving_part(case: Case, g: sp.Expr) -> sp.Expr:
@@ -74,25 +75,19 @@ def _by_cases(pairs: list[tuple[sp.Expr, Case]]) -> sp.Expr:
 
 def leading_term(regimes: list[Regime], expr: sp.Expr) -> sp.Expr | None:
     """In one variable, the term to which `expr` is equivalent, if it is the same from both sides."""
-    if len(regimes[0].approaches) > 1:
+    regime = regimes[0]
+    if len(regime.approaches) > 1:
         return None
-    if (term := _leading_term(regimes[0], expr)) is None:
+    leaders, ((x, way),) = leading_terms(regime, expr), regime.approaches.items()
+    if len(leaders) > 1 or not all(monomial.is_plain for monomial, _ in leaders):
         return None
-    claim = Asymptotic(expr, term, "~")
-    return term if all(any(is_shown(claim, expand) for expand in regime.expanders()) for regime in regimes) else None
+    term = one_root(sp.Add(*(_neat(regime, c) * monomial.written for monomial, c in leaders)))
+    term = term.xreplace({sp.Abs(x - way.point): way.side * (x - way.point)}) if way.two_sided else term
+    return term if is_shown(Asymptotic(expr, term, "~"), regimes) else None
 
 
-def _leading_term(regime: Regime, expr: sp.Expr) -> sp.Expr | None:
-    leaders = leading_terms(regime, expr)
-    if len(leaders) > 1 or not all(atom.plain for monomial, _ in leaders for atom, _ in monomial):
-        return None
-    term = one_root(sp.Add(*(_neat(regime.scale.constants, c) * written(m) for m, c in leaders)))
-    ((x, way),) = regime.approaches.items()
-    return term.xreplace({sp.Abs(x - way.point): way.side * (x - way.point)}) if way.two_sided else term
-
-
-def _neat(constants: Constants, c: sp.Expr) -> sp.Expr:
+def _neat(regime: Regime, c: sp.Expr) -> sp.Expr:
     """A constant with positive logarithms, gathered."""
-    negative = [log for log in c.atoms(sp.log) if constants.sign(log) == NEGATIVE]
+    negative = [log for log in c.atoms(sp.log) if regime.constants.sign(log).is_negative]
     turned = substitute(c, {log: -sp.log(1 / log.args[0]) for log in negative})
     return sp.factor_terms(turned).replace(lambda node: node.is_Add, gather_logs)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
@@ -29,6 +30,10 @@ class Obstacle(Enum):
 def check_backing(status: str, proof: Proved | None) -> None:
     if (status == "proved") != (isinstance(proof, Proved) and not proof.citations):
         raise TypeError('a claim is "proved" just if the kernel has made a proof of it that cites nothing.')
+
+
+def equations(point: Mapping[sp.Symbol, sp.Expr]) -> tuple[sp.Eq, ...]:
+    return tuple(sp.Eq(x, value, evaluate=False) for x, value in Point(point).items())
 
 
 @dataclass(frozen=True)

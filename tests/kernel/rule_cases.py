@@ -20,10 +20,9 @@ from symbounds.kernel.rules import logic
 from symbounds.kernel.solving import bounding, fixed_point, solution_sets
 from symbounds.kernel.solving.regions import relation
 from symbounds.optimize.closing import closed_form
-from symbounds.orders.deciding.cases import Problem
+from symbounds.orders.deciding.regimes import Problem
 from symbounds.orders.deciding.rule import compare_orders
-from symbounds.orders.deciding.seeds import Seeds, has_order
-from symbounds.orders.guessing.balances import balances
+from symbounds.orders.expansion.seeds import Seeds, has_order
 from symbounds.prove.decide import proves
 
 h, i, n, t, x, y = sp.symbols("h i n t x y")
@@ -125,11 +124,11 @@ def given(condition, *others):
 
 def _order(a, b):
     claim = Asymptotic(n ** abs(a) + b * log(n), n ** (abs(b) + 1), "O")
-    return compare_orders(Problem(claim, Domain().assuming(*COUNTS), {n: oo}, balances))
+    return compare_orders(Problem(claim, Domain().assuming(*COUNTS), {n: oo}))
 
 
 def _simplest(a, b):
-    (case,) = Problem(n, Domain().assuming(*COUNTS), {n: oo}, balances).cases
+    (case,) = Problem(n, Domain().assuming(*COUNTS), {n: oo}).cases
     try:
         return has_order(Seeds(case.regimes), (n ** (a + 1) + log(n)) * sqrt(n + b), n**b * sqrt(n))
     except Undecided:

@@ -65,5 +65,9 @@ declare(
         derivative=lambda x: sp.exp(-sp.LambertW(x)) / (1 + sp.LambertW(x)),
         latex="W_0", analytic="lambertw",
     ),
-    Declaration(U, (), (Argument(Span(1), 1),), _u_ball, Span(1), inverse=lambda u: u - sp.log(u)),
+    Declaration(
+        U, (), (Argument(Span(1), 1),), _u_ball, Span(1), inverse=lambda u: u - sp.log(u),
+        between=lambda c: [(c, 2 * c)],
+        near={1: lambda c: (1 + sp.sqrt(2 * (c - 1)) + 2 * (c - 1) / 3, sp.sqrt(2 * (c - 1)) ** 3)},
+    ),
 )  # fmt: skip

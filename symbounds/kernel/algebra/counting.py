@@ -27,12 +27,16 @@ def factorial(domain: Domain, x: sp.Expr) -> sp.Expr:
     return build(sp.factorial, x)
 
 
+def polynomial_binomial(n: sp.Expr, k: int) -> sp.Expr:
+    return sp.Mul(*(n - i for i in range(k))) / math.factorial(k)
+
+
 def binomial(domain: Domain, n: sp.Expr, k: sp.Expr) -> sp.Expr:
     n, k = expanded(n), expanded(k)
     if not (n.free_symbols or k.free_symbols):
         return build(sp.binomial, n, k)
     if is_few(k):
-        return sp.Mul(*(n - i for i in range(k))) / math.factorial(k)
+        return polynomial_binomial(n, k)
     if shows(k, domain) and shows(n - k, domain):
         return factorial(domain, n) / (factorial(domain, k) * factorial(domain, n - k))
     outside = shows(-k, domain, True) or (is_whole(n, domain) and shows(n, domain) and shows(k - n, domain, True))

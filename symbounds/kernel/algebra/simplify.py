@@ -12,7 +12,7 @@ from symbounds.expr.domain import Domain
 from symbounds.expr.functions import Held, declaration_of
 from symbounds.expr.rebuild import build, substitute
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import expanded, factors, product
+from symbounds.kernel.algebra.polynomial import as_powers, expanded, factors, product
 from symbounds.kernel.algebra.signs import decided, sign_on
 from symbounds.kernel.algebra.solver import shows
 from symbounds.kernel.proof import Stuck, compared, fresh, is_unbounded
@@ -49,8 +49,11 @@ def is_much_shorter(new: sp.Expr, old: sp.Expr) -> bool:
 
 def length(expr: sp.Expr) -> tuple[int, int]:
     """How often symbols occur, and then the number of nodes."""
-    nodes = list(sp.preorder_traversal(expr))
-    return sum(node.is_Symbol for node in nodes), len(nodes)
+    return sum(node.is_Symbol for node in sp.preorder_traversal(expr)), node_count(expr)
+
+
+def node_count(thing: sp.Basic) -> int:
+    return 1 + sum(map(node_count, thing.args))
 
 
 def _live_cases(node: sp.Piecewise, domain: Domain) -> sp.Expr:
@@ -80,20 +83,35 @@ def _live_branches(node: sp.Max | sp.Min, domain: Domain) -> sp.Expr:
     return build(node.func, *kept) if len(kept) > 1 else kept[0]
 
 
+def _with_parts_named(expr: sp.Expr, domain: Domain, *opened: type) -> tuple[sp.Expr, Domain, dict[sp.Symbol, sp.Expr]]:
+    """With a new symbol for each function below the top, but exp and those `opened`; their domain; and their values."""
+    names: dict[sp.Expr, sp.Expr] = {}
+    walk = sp.preorder_traversal(expr)
+    for node in walk:
+        if node is not expr and node.args and node.func not in (sp.Add, sp.Mul, sp.Pow, sp.exp, *opened):
+            walk.skip()
+            if node not in names:
+                names[node], sign = fresh("part", expr, domain, *names.values()), sign_on(node, domain)
+                domain = domain.assuming(compared(names[node], sign.relation)) if sign else domain
+    return substitute(expr, names), domain, {name: node for node, name in names.items()}
+
+
+@lru_cache(maxsize=4096)
+def taken_apart(expr: sp.Expr, domain: Domain) -> sp.Expr:
+    """The normal form of logarithms and powers alone, with powers written as such."""
+    named, domain, parts = _with_parts_named(expr, domain, sp.log)
+    with suppress(Stuck):
+        form = normal(named, domain)
+        return substitute(substitute(form, {node: as_powers(node.args[0]) for node in form.atoms(sp.exp)}), parts)
+    return expr
+
+
 def _normal_forms(expr: sp.Expr, domain: Domain) -> list[sp.Expr]:
     """Normal forms in which each function below the top is left whole, so that ln(2/delta) is not taken apart.
 
     The first is multiplied out.
     """
-    names: dict[sp.Expr, sp.Expr] = {}
-    walk = sp.preorder_traversal(expr)
-    for node in walk:
-        if node is not expr and node.args and not (node.is_Add or node.is_Mul or node.is_Pow or node.func is sp.exp):
-            walk.skip()
-            if node not in names:
-                names[node], sign = fresh("part", expr, domain, *names.values()), sign_on(node, domain)
-                domain = domain.assuming(compared(names[node], sign.relation)) if sign else domain
-    named = substitute(expr, names)
+    named, domain, parts = _with_parts_named(expr, domain)
     form = normal(named, domain)
     forms = [_regrouped(each, domain) for each in (expanded(form), form, product(*factors(form)))]
     if named.is_Add and form.has(sp.exp):
@@ -101,7 +119,7 @@ def _normal_forms(expr: sp.Expr, domain: Domain) -> list[sp.Expr]:
         for term in (term for term in named.args if sign_on(term, domain).definite):
             quotient = normal(sp.Add(*(normal(other / term, domain) for other in named.args)), domain)
             forms.append(term * _regrouped(product(*factors(quotient)), domain))
-    return [substitute(each, {name: node for node, name in names.items()}) for each in forms]
+    return [substitute(each, parts) for each in forms]
 
 
 def _regrouped(expr: sp.Expr, domain: Domain) -> sp.Expr:

@@ -1,1 +1,1 @@
-"""Trusted: the ways of approaching a limit, and the rule that proves a claim along all of them."""
+"""Trusted: the series of functions, the ways to approach a limit, and the proof or refutation of a claim."""

@@ -6,25 +6,27 @@ An argument with one dominant term is expanded around it. Any other becomes an a
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import NamedTuple
 
 import sympy as sp
-from sympy.core.relational import Relational
 
 from symbounds.expr.budget import tick
 from symbounds.expr.domain import Domain, Range, gap, is_strict
 from symbounds.expr.errors import Undecided, Undefined
-from symbounds.expr.rebuild import build
 from symbounds.expr.root import ImplicitRoot
-from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, SIGNS, Sign
+from symbounds.expr.signs import ANY, POSITIVE, SIGNS, Sign
 from symbounds.kernel.algebra.polynomial import as_powers
 from symbounds.kernel.algebra.signs import is_whole
+from symbounds.kernel.proof import compared
 from symbounds.orders.expansion.constants import Constants, split_rational
 from symbounds.orders.expansion.magnitudes import Query
 from symbounds.orders.expansion.scale import Scale
 from symbounds.orders.expansion.series import (
     BOUNDED,
+    FIXED,
     LARGE,
     NOTHING,
     ONE,
@@ -34,19 +36,9 @@ from symbounds.orders.expansion.series import (
     Below,
     Compare,
     Fact,
+    Logic,
     Monomial,
     Series,
-    at_most,
-    both,
-    either,
-    is_positive,
-    is_rough,
-    negation,
-    raised,
-    ratio,
-    tends_to_infinity,
-    times,
-    written,
 )
 
 # The series of a function beyond `exp`, `log` and powers, or of a sum whose terms cancel; None if there is none.
@@ -57,8 +49,7 @@ _HIGHEST_MULTIPLIED_POWER = 4
 ATTEMPTS = ((2, False), (0, False), (4, False), (2, True), (4, True), (8, True))
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """The root is anchor + way * y, where y = Theta(offset); y / offset tends to `constant`, if that is known."""
 
     anchor: sp.Expr
@@ -99,100 +90,90 @@ class Regime:
     def __init__(self, domain: Domain, approaches: Mapping[sp.Symbol, Approach], special: Special) -> None:
         self.domain, self.approaches, self.special = domain, approaches, special
         self.places: dict[sp.Expr, Place | None] = {}
-        self._infinitesimals: dict[sp.Symbol, Series] = {}
         self._start(domain.without(*approaches))
         if implied := [condition for fact in self.scale.constraints for condition in self._implied(fact)]:
-            self._start(self.scale.constants.domain.assuming(*implied))
+            self._start(self.constants.domain.assuming(*implied))
 
     def _start(self, fixed: Domain) -> None:
         slow = next((x for x, way in self.approaches.items() if way.slow), None)
-        self.scale = Scale(Constants(fixed), {x: way.growing(x) for x, way in self.approaches.items()}, slow)
+        self.constants = Constants(fixed)
+        self.scale = Scale(self.constants, {x: way.growing(x) for x, way in self.approaches.items()}, slow)
+        self.symbols = {x: self._series_of(self.scale.variables[x], way) for x, way in self.approaches.items()}
         self._expanders: dict[tuple[int, bool], Expander] = {}
         for fact in self._facts(filter(self.moves, self.domain.inequalities())):
             if not (isinstance(fact, Compare) and self.scale.quick_sign(fact.left) <= fact.signs):
                 self.scale.assume(fact)
 
+    def _series_of(self, atom: Atom, way: Approach) -> Series:
+        if way.point.is_infinite:
+            return atom.series * -way.side
+        return Series.term(way.side, atom**-1) + self.constants.normal(way.point)
+
     def _facts(self, conditions: Iterable[sp.Basic]) -> Iterator[Fact]:
         for condition in conditions:
-            try:
+            with suppress(Undecided, Undefined):
                 yield self.expander().fact(condition)
-            except (Undecided, Undefined):
-                continue
 
     def _implied(self, fact: Fact) -> Iterator[sp.Basic]:
         """What a constraint demands of the fixed symbols: p + epsilon < 1 needs p < 1 as epsilon tends to 0."""
-        if isinstance(fact, Compare) and -1 not in fact.signs and (top := self.scale.top(fact.left)):
+        if isinstance(fact, Compare) and fact.signs.is_nonnegative and (top := self.scale.top(fact.left)):
             monomial, c = top
-            if is_positive(monomial) and len(self.scale.constants.sign(c)) > 1:
-                strict = self.scale.quick_sign(fact.left - Series.term(c, monomial)) == NEGATIVE
-                yield (sp.Gt if strict else sp.Ge)(c, 0, evaluate=False)
+            if not self.constants.sign(c).is_exact:
+                strict = self.scale.quick_sign(fact.left - Series.term(c, monomial)).is_negative
+                yield compared(c, ">" if strict else ">=")
 
     def is_reachable(self) -> bool:
         """False if the constraints are proved to keep every point away from the limit."""
-        facts = [*self.scale.constraints, *self._facts(self.scale.constants.domain.constraints)]
+        facts = [*self.scale.constraints, *self._facts(self.constants.domain.constraints)]
         return not facts or not Query(self.scale, facts, fine=True).solve()[0]
 
     def moves(self, *things: sp.Basic) -> bool:
-        return any(x in self.approaches or x in self._infinitesimals for thing in things for x in thing.free_symbols)
-
-    def series_of(self, x: sp.Symbol) -> Series:
-        if x in self._infinitesimals:
-            return self._infinitesimals[x]
-        way, atom = self.approaches[x], self.scale.variables[x]
-        if way.point.is_infinite:
-            return atom.series * -way.side
-        return Series.term(way.side, ((atom, sp.S.NegativeOne),)) + self.scale.constants.normal(way.point)
+        return any(x in self.symbols for thing in things for x in thing.free_symbols)
 
     def infinitesimal(self) -> sp.Symbol:
         """A new symbol for any quantity that tends to 0."""
-        symbol = sp.Dummy()
-        self._infinitesimals[symbol] = Atom(size=SMALL).series
+        self.symbols[symbol := sp.Dummy()] = Atom(size=SMALL).series
         return symbol
 
     def expander(self, depth: int = 2, distribute: bool = False) -> Expander:
-        key = depth, distribute
-        if key not in self._expanders:
-            self._expanders[key] = Expander(self, *key)
-        return self._expanders[key]
+        return self._expanders.setdefault((depth, distribute), Expander(self, depth, distribute))
 
-    def expanders(self) -> list[Expander]:
+    def expanders(self, attempts: int | None = None) -> list[Expander]:
         """Ever more thorough ways to expand."""
-        return [self.expander(*attempt) for attempt in ATTEMPTS]
+        return [self.expander(*attempt) for attempt in ATTEMPTS[:attempts]]
 
     def extended(self, x: sp.Symbol, way: Approach | None, *conditions: sp.Basic) -> Regime:
         """This regime with one more positive symbol, which is fixed if it has no `way`.
 
         It serves to locate roots, so it leaves out the conditions that speak of one.
         """
-        domain = self.domain.with_range(x, Range(sp.S.Zero)).assuming(*self.scale.constants.domain.inequalities())
+        domain = self.domain.with_range(x, Range(sp.S.Zero)).assuming(*self.constants.domain.inequalities())
         constraints = tuple(c for c in domain.constraints + conditions if not c.has(ImplicitRoot))
         approaches = {**self.approaches, **({x: way} if way else {})}
         return Regime(replace(domain, constraints=constraints), approaches, self.special)
 
-    def index_regime(self, index: sp.Symbol, first: sp.Expr) -> Regime:
-        """The regime in which only the index of a sum moves, upwards from `first`."""
-        domain = self.scale.constants.domain.with_range(index, Range(integer=True))
-        return Regime(domain.assuming(sp.Ge(index, first, evaluate=False)), {index: UPWARD}, self.special)
+    def alone(self, x: sp.Symbol, way: Approach, *conditions: sp.Basic) -> Regime:
+        """The regime in which only a new variable moves."""
+        return Regime(self.constants.domain.assuming(*conditions), {x: way}, self.special)
 
-    def ends_of(self, x: sp.Symbol) -> list[Regime]:
-        """The regimes in which only a new positive variable moves, to 0 and to infinity."""
-        domain = self.scale.constants.domain.with_range(x, Range(sp.S.Zero))
-        return [Regime(domain, {x: way}, self.special) for way in (VANISHING, UPWARD)]
+    def proves(self, statement: Callable[[Expander], Fact], attempts: int | None = 1) -> bool:
+        """Whether a statement can be expanded, and then proved."""
+        for expand in self.expanders(attempts):
+            with suppress(Undecided, Undefined):
+                if expand.holds(statement(expand)):
+                    return True
+        return False
 
-    def shows(self, condition: sp.Basic, attempts: int = len(ATTEMPTS)) -> bool:
+    def shows(self, condition: sp.Basic, attempts: int | None = None) -> bool:
         """Whether a condition is proved to hold near the limit."""
-        return any(expand.tries(lambda e: e.fact(condition)) for expand in self.expanders()[:attempts])
+        return self.proves(lambda e: e.fact(condition), attempts)
 
     def is_below(self, first: sp.Expr, second: sp.Expr, strict: bool = False) -> bool:
-        return self.expander().tries(lambda e: Below(e(first), e(second), strict))
+        return self.proves(lambda e: Below(e(first), e(second), strict))
 
-    def same_order(self, first: sp.Expr, second: sp.Expr, attempts: int = 1) -> bool:
-        """Whether `second` is proved not to be negative, and |first| to be Theta(second)."""
-
-        def fact(e: Expander) -> Fact:
-            return both(Below(e(first), e(second)), Below(e(second), e(first)), Compare(e(second), POSITIVE | {0}))
-
-        return any(expand.tries(fact) for expand in self.expanders()[:attempts])
+    def same_order(self, f: sp.Expr, g: sp.Expr, attempts: int = 1) -> bool:
+        """Whether g is proved not to be negative, and |f| to be Theta(g)."""
+        return self.proves(lambda e: Below(e(f), e(g)) & Below(e(g), e(f)) & (e(g) >= 0), attempts)
 
 
 class Expander:
@@ -201,10 +182,9 @@ class Expander:
     Unless told to `distribute`, it keeps a sum whose terms may cancel, such as log(n) - log(h), whole in a product.
     """
 
-    def __init__(self, regime: Regime, depth: int, distribute: bool = False) -> None:
-        self.regime, self.scale, self.constants = regime, regime.scale, regime.scale.constants
-        self.depth = depth
-        self._distribute = distribute
+    def __init__(self, regime: Regime, depth: int, distribute: bool) -> None:
+        self.regime, self.scale, self.constants = regime, regime.scale, regime.constants
+        self.depth, self._distribute = depth, distribute
         self._done: dict[sp.Expr, Series] = {}
 
     def __call__(self, expr: sp.Expr) -> Series:
@@ -219,15 +199,14 @@ class Expander:
                 raise Undecided(f"{expr} is not a real number")
             return Series.term(self.constants.normal(expr))
         if expr.is_Symbol:
-            return self.regime.series_of(expr)
+            return self.regime.symbols[expr]
         if expr.is_Add and not self.depth and (found := self.regime.special(self, expr)) is not None:
             return found
         if expr.is_Add:
             return self.absorb(Series(term for arg in expr.args for term in self(arg)))
         if expr.is_Mul:
-            fixed, moving = sp.sift(expr.args, lambda arg: not self.regime.moves(arg), binary=True)
-            factors = [self.whole(arg) for arg in moving] if len(moving) > 1 else [self(moving[0])]
-            return reduce(self.product, factors, self(sp.Mul(*fixed)))
+            moving, fixed = sp.sift(expr.args, self.regime.moves, binary=True)
+            return reduce(self.product, map(self.whole if moving[1:] else self, moving), self(sp.Mul(*fixed)))
         if expr.is_Pow and self.regime.moves(expr.exp):
             return self.exp(self.product(self.whole(expr.exp), self.whole(sp.log(expr.base, evaluate=False))))
         if expr.is_Pow:
@@ -244,16 +223,16 @@ class Expander:
         """Whether a fact is proved. Only the first attempt, which must be quick, leaves out the finer axioms."""
         return self.scale.holds(fact, fine=self.depth != 2)
 
-    def is_resolved(self, series: Series) -> bool:
+    def is_resolved(self, expr: sp.Expr) -> bool:
         """Whether a deeper expansion would leave the leading terms as they are."""
-        atoms = [pair for monomial, _ in self.scale.leaders(series) for pair in monomial]
-        return not any(pair[0].holds_remainder and self.scale.size((pair,)) != UNIT for pair in atoms)
+        powers = [pair for monomial, _ in self.scale.leaders(self(expr)) for pair in monomial]
+        return not any(atom.holds_remainder and self.scale.size(atom**e) != UNIT for atom, e in powers)
 
-    def grows(self, series: Series) -> bool:
-        return self.holds(tends_to_infinity(series))
+    def grows(self, expr: sp.Expr) -> bool:
+        return self.holds((self(expr) > 0) & Below(ONE, self(expr), strict=True))
 
     def nonnegative(self, expr: sp.Expr) -> bool:
-        return self.holds(Compare(self(expr), SIGNS[">="]))
+        return self.holds(self(expr) >= 0)
 
     def require(self, expr: sp.Expr, *nonnegative: sp.Expr) -> None:
         for part in nonnegative:
@@ -263,96 +242,82 @@ class Expander:
     def between(self, expr: sp.Expr, lo: sp.Expr, hi: sp.Expr) -> Series:
         """An atom for `expr`, of which only these bounds are known."""
         least, most = self(lo), self(hi)
-        atom = Atom(expr, POSITIVE if self.holds(Compare(least, POSITIVE)) else ANY)
+        atom = Atom(expr, POSITIVE if self.holds(least > 0) else ANY)
         if atom.sign == POSITIVE and self.scale.quick_size(least) == LARGE:
             atom.size = LARGE
-        atom.facts += [at_most(least, atom.series), at_most(atom.series, most)]
+        atom.facts += [least <= atom.series, atom.series <= most]
         return atom.series
 
-    def tries(self, statement: Callable[[Expander], Fact]) -> bool:
-        """Whether a statement can be expanded, and then proved."""
-        try:
-            return self.holds(statement(self))
-        except (Undecided, Undefined):
-            return False
+    def theta(self, expr: sp.Expr) -> Series:
+        """`expr` times an unknown factor that stays between two positive constants."""
+        return self(expr) * Atom(sign=POSITIVE, size=UNIT).series
+
+    def up_to(self, main: Series, error: Series) -> Series:
+        """main + O(error)."""
+        return self.absorb(sum((_rough(m) for m, _ in self.scale.leaders(error)), main))
 
     def fact(self, condition: sp.Basic) -> Fact:
-        if isinstance(condition, Relational):
-            if condition.rel_op in ("==", "!="):
-                return Compare(self(gap(condition)), SIGNS[condition.rel_op])
+        if condition.is_Relational:
             if is_strict(condition) and is_whole(gap(condition), self.regime.domain):
-                return Compare(self(gap(condition)) - 1, SIGNS[">="])
-            return Compare(self(gap(condition)), SIGNS[">" if is_strict(condition) else ">="])
+                return self(gap(condition)) - 1 >= 0
+            return Compare(self(gap(condition)), SIGNS[condition.rel_op.replace("<", ">")])
         if condition in (sp.true, sp.false):
-            return both() if condition else either()
-        joins: dict[type, Callable[..., Fact]] = {sp.And: both, sp.Or: either, sp.Not: negation}
-        if type(condition) not in joins:
+            return Logic("and" if condition else "or", ())
+        if not isinstance(condition, sp.And | sp.Or | sp.Not):
             raise Undecided(f"the condition {condition} is not an inequality")
-        return joins[type(condition)](*map(self.fact, condition.args))
+        return Logic(type(condition).__name__.lower(), tuple(map(self.fact, condition.args)))
 
     def whole(self, expr: sp.Expr) -> Series:
         """The series of `expr`, as one term if its own terms may cancel."""
         series = self(expr)
-        if self._distribute or len(series) < 2 or self.scale.quick_sign(series) != ANY:
+        if self._distribute or len(series) < 2 or self.scale.quick_sign(series):
             return series
         leading = [atom for monomial, _ in self.scale.leaders(series) for atom, _ in monomial]
-        if len(self.scale.variables) == 1 and all(atom.plain or atom.holds_remainder for atom in leading):
+        if len(self.scale.variables) == 1 and all(atom.is_plain or atom.holds_remainder for atom in leading):
             return series
         return self._named(series, expr, self.scale.sign(series))
 
     def _named(self, series: Series, expr: sp.Expr | None, sign: Sign) -> Series:
         """One term that equals `series`. Series that differ by a plain factor share their atom."""
-        if sign == NEGATIVE:
+        if sign.is_negative:
             return -self._named(-series, None if expr is None else -expr, POSITIVE)
         last = series.in_order[-1][1]
-        content = abs(split_rational(last)[0])
-        shared = all(split_rational(c)[1] == split_rational(last)[1] for m, c in series if m)
-        if shared and (own := self.constants.sign(last)) in (POSITIVE, NEGATIVE):
-            content = last * min(own)
-        common = _common_factor(series)
-        factor = written(common)
-        expr = None if expr is None or factor is None else expr / (content * factor)
+        rational, rest = split_rational(last)
+        side = all(split_rational(c)[1] == rest for m, c in series if m) and self.constants.sign(last).definite
+        content, common = last * side if side else abs(rational), _common_factor(series)
+        expr = None if expr is None or common.written is None else expr / (content * common.written)
         return self.scale.name(series.over(content, common), expr, sign).series * Series.term(content, common)
 
     def product(self, first: Series, second: Series) -> Series:
         return self.absorb(first * second)
 
-    def rough(self, monomial: Monomial = ()) -> Series:
-        """An unknown bounded multiple of a monomial."""
-        return Atom(size=BOUNDED, rough=True).series * Series.term(1, _smooth(monomial))
-
-    def error(self, series: Series) -> Series:
-        """An unknown quantity that is O(series)."""
-        return self.absorb(sum((self.rough(m) for m, _ in self.scale.leaders(series)), NOTHING))
-
     def absorb(self, series: Series) -> Series:
         """The same quantity, with the terms that a remainder hides merged into it."""
         errors: list[Monomial] = []
         for monomial in series.terms:
-            if is_rough(monomial) and not self._is_hidden(monomial, errors):
-                error = _smooth(monomial)
-                errors = [other for other in errors if not self._is_hidden(other, [error])] + [error]
-        kept = Series((m, c) for m, c in series if not is_rough(m) and not self._is_hidden(m, errors))
-        return series if len(kept) + len(errors) == len(series) else sum(map(self.rough, errors), kept)
+            if monomial.is_rough and not self._is_hidden(monomial, errors):
+                errors = [other for other in errors if not self._is_hidden(other, [monomial.smooth])]
+                errors.append(monomial.smooth)
+        kept = Series((m, c) for m, c in series if not m.is_rough and not self._is_hidden(m, errors))
+        return series if len(kept) + len(errors) == len(series) else sum(map(_rough, errors), kept)
 
     def _is_hidden(self, monomial: Monomial, errors: list[Monomial]) -> bool:
-        return any(self.scale.size(ratio(_smooth(monomial), error)) <= BOUNDED for error in errors)
+        return any(self.scale.size(monomial.smooth / error) <= BOUNDED for error in errors)
 
     def taylor(self, small: Series, coefficient: Callable[[int], sp.Expr]) -> Series:
         """An analytic function of a quantity that tends to 0, from its Taylor coefficients."""
         depth = max(self.depth, 1)
-        errors = [raised(_smooth(m), depth) for m, _ in self.scale.leaders(small)]
+        errors = [m.smooth**depth for m, _ in self.scale.leaders(small)]
         total, power = Series.term(coefficient(0)), ONE
         for k in range(1, depth):
             power = Series((m, c) for m, c in power * small if not self._is_hidden(m, errors))
             total += power * coefficient(k)
-        return self.absorb(sum(map(self.rough, errors), total))
+        return self.absorb(sum(map(_rough, errors), total))
 
     def _factor(self, series: Series, expr: sp.Expr | None) -> tuple[sp.Expr, Monomial, Series]:
         """A positive series as c M (1 + u), with c and M positive and u tending to 0."""
-        leaders = self.scale.leaders(series, thorough=True) if self.depth else list(series)
-        monomial, c = leaders[0]
-        if len(leaders) > 1 or not is_positive(monomial) or self.constants.sign(c) != POSITIVE:
+        (monomial, c), *others = self.scale.leaders(series, thorough=True) if self.depth else series
+        if others or not monomial.is_positive or not self.constants.sign(c).is_positive:
             ((monomial, c),) = self._named(series, expr, POSITIVE)
             return c, monomial, NOTHING
         return c, monomial, Series(term for term in series if term[0] != monomial).over(c, monomial)
@@ -362,47 +327,45 @@ class Expander:
         if exponent.is_Integer and 0 <= exponent <= _HIGHEST_MULTIPLIED_POWER:
             return reduce(self.product, [series if expr is None else self.whole(expr)] * int(exponent), ONE)
         sign = self.scale.sign(series, fine=True)
-        if sign == NEGATIVE and exponent.is_Integer:
+        if sign.is_negative and exponent.is_Integer:
             return self.power(-series, exponent) * (-1) ** exponent
-        if sign == POSITIVE:
+        if sign.is_positive:
             c, monomial, small = self._factor(series, expr)
-            lead = Series.term(self.constants.power(c, exponent), raised(monomial, exponent))
+            lead = Series.term(self.constants.power(c, exponent), monomial**exponent)
             return lead * self.taylor(small, lambda k: sp.Mul(*(exponent - i for i in range(k))) / sp.factorial(k))
-        if not (exponent.is_Rational and exponent > 0 and (exponent.is_Integer or -1 not in sign)):
+        if not (exponent.is_Rational and exponent > 0 and (exponent.is_Integer or sign.is_nonnegative)):
             raise _sign_needed(expr, "not zero" if exponent.is_Integer else "positive")
-        if not series:
-            return NOTHING
-        if len(series) == 1 and is_positive(monomial := series.in_order[0][0]):
-            return Series.term(build(sp.Pow, series.terms[monomial], exponent), raised(monomial, exponent))
-        ((monomial, c),) = self._named(series, expr, sign)
-        return Series.term(self.constants.power(c, exponent), raised(monomial, exponent))
+        if len(series) > 1 or not all(m.is_positive for m in series.terms):
+            series = self._named(series, expr, sign)
+        return Series((m**exponent, self.constants.power(c, exponent)) for m, c in series)
 
     def log(self, series: Series, expr: sp.Expr | None = None) -> Series:
-        if not self.scale.holds(Compare(series, POSITIVE), fine=True):
+        if not self.scale.holds(series > 0, fine=True):
             raise _sign_needed(expr, "positive")
         c, monomial, small = self._factor(series, expr)
         rest = self.taylor(small, lambda k: sp.Rational(-((-1) ** k), k) if k else sp.S.Zero)
-        return self.absorb(self.scale.log_monomial(monomial) + self.constants.log(c) + rest)
+        return self.absorb(monomial.log + self.constants.log(c) + rest)
 
     def exp(self, series: Series) -> Series:
         small = Series((m, c) for m, c in series if self.depth and m and self.scale.is_small(m))
-        factors = (((self.scale.exp_atom(m), c),) for m, c in series if m and m not in small.terms)
-        lead = Series.term(as_powers(series.terms.get((), sp.S.Zero)), reduce(times, factors, ()))
+        factors = (self.scale.exp_atom(m) ** c for m, c in series if m and m not in small.terms)
+        lead = Series.term(as_powers(series.constant_term), reduce(Monomial.__mul__, factors, FIXED))
         return lead * self.taylor(small, lambda k: 1 / sp.factorial(k))
 
 
-def _smooth(monomial: Monomial) -> Monomial:
-    return tuple(pair for pair in monomial if not pair[0].rough)
+def _rough(monomial: Monomial) -> Series:
+    """An unknown bounded multiple of a monomial."""
+    return Series.term(1, Atom(size=BOUNDED, rough=True) ** 1 * monomial.smooth)
 
 
 def _common_factor(series: Series) -> Monomial:
     powers = [dict(monomial) for monomial in series.terms]
-    common = []
-    for atom in sorted(series.atoms, key=lambda atom: atom.serial):
+    common = FIXED
+    for atom in series.atoms:
         exponents = [power.get(atom, sp.S.Zero) for power in powers]
         if atom.sign == POSITIVE and all(e.is_Rational for e in exponents) and (e := min(exponents, key=abs)):
-            common.append((atom, e))
-    return tuple(common)
+            common *= atom**e
+    return common
 
 
 def _sign_needed(expr: sp.Expr | None, wanted: str) -> Undecided:

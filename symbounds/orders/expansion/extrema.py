@@ -11,18 +11,12 @@ from symbounds.expr.domain import Domain, Range
 from symbounds.expr.errors import Undecided
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.root import MONOTONE, ImplicitRoot
-from symbounds.expr.signs import POSITIVE
 from symbounds.expr.terms.nodes import Extremum, Infimum
 from symbounds.kernel.algebra.solver import shows
 from symbounds.kernel.extrema.closed_forms import Course, near_limit
 from symbounds.kernel.proof import Stuck, compared
 from symbounds.kernel.rules.obligations import restricted
-from symbounds.orders.expansion.expand import Expander, Regime
-from symbounds.orders.expansion.series import UNIT, Atom, Series
-
-
-def expand_extremum(expand: Expander, node: Extremum) -> Series:
-    return expand(same_order(expand.regime, node)) * Atom(sign=POSITIVE, size=UNIT).series
+from symbounds.orders.expansion.expand import Regime
 
 
 def same_order(regime: Regime, node: Extremum) -> sp.Expr:

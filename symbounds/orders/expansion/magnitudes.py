@@ -19,20 +19,21 @@ from typing import Protocol
 import sympy as sp
 
 from symbounds.expr.budget import remaining, tick
-from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO, Sign
-from symbounds.kernel.gateway import Question, ask, literal
-from symbounds.orders.expansion.constants import Constants, split_rational, vanishing_factors
+from symbounds.expr.signs import POSITIVE, Sign
+from symbounds.kernel.gateway import Question, ask, comparison, literal, total
+from symbounds.orders.expansion.constants import Constants, factored, split_rational, tidy
 from symbounds.orders.expansion.series import (
+    FIXED,
     LARGE,
     ONE,
     Atom,
     Below,
     Compare,
     Fact,
+    Logic,
     Monomial,
     Series,
-    is_positive,
-    ratio,
+    Term,
 )
 
 # An infinite ratio exceeds any number, so any number may stand for it. Z3 is quicker with a small one.
@@ -40,17 +41,10 @@ _MARGIN = 1000
 _QUERY_SECONDS = 4.0
 _STEEPEST_HINT = 40
 _MOST_COMPARED_TERMS = 3
-_RELATIONS = {POSITIVE: ">", NEGATIVE: "<", ZERO: "=", POSITIVE | ZERO: ">=", NEGATIVE | ZERO: "<="}
-
-
-def _total(parts: Iterable[str]) -> str:
-    return f"(+ 0.0 0.0 {' '.join(parts)})"
 
 
 def _compare(left: str, signs: Sign, right: str = "0.0") -> str:
-    if signs in _RELATIONS:
-        return f"({_RELATIONS[signs]} {left} {right})"
-    return "true" if signs == ANY else f"(distinct {left} {right})" if len(signs) else "false"
+    return comparison(left, signs.relation, right) if 0 < len(signs) < 3 else "true" if len(signs) else "false"
 
 
 @dataclass(frozen=True)
@@ -79,9 +73,7 @@ class Atoms(Protocol):
     constraints: list[Fact]
     slow: sp.Symbol | None
 
-    def leaders(self, series: Series) -> list[tuple[Monomial, sp.Expr]]: ...
-
-    def log_monomial(self, monomial: Monomial) -> Series: ...
+    def leaders(self, series: Series) -> list[Term]: ...
 
 
 class Query:
@@ -130,7 +122,7 @@ class Query:
             for fact in self._scale.constraints
             if isinstance(fact, Compare)
             for exponent, monomial in itertools.product(exponents, fact.left.terms)
-            if dict(exponent).keys() & dict(monomial).keys() and is_positive(factor := ratio(exponent, monomial))
+            if dict(exponent).keys() & dict(monomial).keys() and (factor := exponent / monomial).is_positive
         ]
 
     def _note(self, r: sp.Rational) -> sp.Rational:
@@ -143,9 +135,10 @@ class Query:
         return new
 
     def _formula(self, fact: Fact) -> str:
-        if not isinstance(fact, (Compare, Below)):
+        if isinstance(fact, Logic):
             neutral = {"and": "true", "or": "false", "not": ""}[fact.connective]
             return f"({fact.connective} {neutral} {' '.join(map(self._formula, fact.parts))})"
+        assert isinstance(fact, Compare | Below)
         left, right = self._sum(fact.left), self._sum(fact.right)
         if fact.left and fact.right:
             self._link(left, right)
@@ -158,8 +151,8 @@ class Query:
     def _quotients(self, left: Series, right: Series) -> None:
         """An irrational exponent is no linear coefficient, so terms that have one are compared as quotients."""
         for first, second in itertools.product(left.terms, right.terms):
-            if is_positive(first + second) and not all(e.is_Rational for _, e in first + second):
-                a, b, quotient = map(self._monomial, (first, second, ratio(first, second)))
+            if first.is_positive and second.is_positive and not all(e.is_Rational for _, e in first + second):
+                a, b, quotient = map(self._monomial, (first, second, first / second))
                 self._assertions.append(f"(= {quotient.m} (- {a.m} {b.m}))")
 
     def _compare_sums(self, first: Atom, second: Atom) -> None:
@@ -235,13 +228,13 @@ class Query:
                 self._difference(atom.series, part, self._sum(whole - part, compare_terms=False))
 
     def _is_positive(self, monomial: Monomial, coefficient: sp.Expr) -> bool:
-        return is_positive(monomial) and self._scale.constants.sign(coefficient) == POSITIVE
+        return monomial.is_positive and self._scale.constants.sign(coefficient).is_positive
 
     def _difference(self, first: Series, second: Series, gap: _Quantity) -> None:
         """For positive terms, A - B has the sign of D = log A - log B, and the order of max(A, B) min(1, |D|)."""
         ((m, c),), ((n, d),) = first, second
-        scale, a, b = self._scale, self._sum(first), self._sum(second)
-        logs = self._logarithm(scale.log_monomial(ratio(m, n)) + scale.constants.log(c) - scale.constants.log(d))
+        constants, a, b = self._scale.constants, self._sum(first), self._sum(second)
+        logs = self._logarithm((m / n).log + constants.log(c) - constants.log(d))
         order = f"(+ (ite (> {a.m} {b.m}) {a.m} {b.m}) (ite (< {logs.m} 0.0) {logs.m} 0.0))"
         self._assertions += [
             f"(and (= (> {gap.v} 0.0) (> {logs.v} 0.0)) (= (< {gap.v} 0.0) (< {logs.v} 0.0)))",
@@ -253,7 +246,7 @@ class Query:
             return self._atom(monomial[0][0])
         if monomial in self._known:
             return self._known[monomial]
-        q = self._declare(monomial, is_positive(monomial))
+        q = self._declare(monomial, monomial.is_positive)
         magnitudes, zeros, negatives = [], [], []
         for atom, exponent in monomial:
             factor = self._atom(atom)
@@ -262,12 +255,12 @@ class Query:
             zeros.append(factor.zero)
             if -1 in atom.sign and exponent.is_odd:
                 negatives.append(f"(< {factor.v} 0.0)")
-        if irrational := tuple(pair for pair in monomial if not pair[1].is_Rational):
-            magnitudes.append(self._logarithm(self._scale.log_monomial(irrational)).b)
+        if irrational := Monomial(pair for pair in monomial if not pair[1].is_Rational):
+            magnitudes.append(self._logarithm(irrational.log).b)
         negative = f"(xor false false {' '.join(negatives)})"
         self._assertions.append(
             f"(ite (or false {' '.join(zeros)}) {q.zero}"
-            f" (and (= {q.m} {_total(magnitudes)}) (ite {negative} (< {q.v} 0.0) (> {q.v} 0.0))))"
+            f" (and (= {q.m} {total(magnitudes)}) (ite {negative} (< {q.v} 0.0) (> {q.v} 0.0))))"
             if monomial
             else f"(and (= {q.v} 1.0) (= {q.m} 0.0))"
         )
@@ -287,8 +280,11 @@ class Query:
         self._relate(q, c, self._monomial(monomial))
         if c.is_Add:
             self._add_up(q, [self._term(monomial, part) for part in c.args])
-        if not monomial and 0 in self._scale.constants.sign(c) and (bases := vanishing_factors(c)) != [c]:
-            self._assertions.append(f"(= {q.zero} (or false {' '.join(self._term((), b).zero for b in bases)}))")
+        if monomial or 0 not in self._scale.constants.sign(c):
+            return
+        factors = (factor for factor in sp.Mul.make_args(factored(c)) if not factor.is_Rational)
+        if (bases := [tidy(f.base if f.is_Pow and f.exp.is_Rational else f) for f in factors]) != [c]:
+            self._assertions.append(f"(= {q.zero} (or false {' '.join(self._term(FIXED, b).zero for b in bases)}))")
 
     def _groups(self, series: Series) -> Iterator[_Quantity]:
         """The parts of a sum that share an irrational factor, within which terms may cancel."""
@@ -301,7 +297,7 @@ class Query:
 
     def _relate(self, q: _Quantity, c: sp.Expr, base: _Quantity) -> None:
         """Say what is linear in q = c * base."""
-        constant = self._term((), c)
+        constant = self._term(FIXED, c)
         self._assertions.append(
             f"(ite (or {base.zero} {constant.zero}) {q.zero} (and (not {q.zero}) (= {q.m} {base.m})"
             f" (= (< {q.v} 0.0) (xor (< {base.v} 0.0) (< {constant.v} 0.0)))))"
@@ -316,12 +312,12 @@ class Query:
                 ]
 
     def _add_up(self, q: _Quantity, parts: list[_Quantity]) -> None:
-        self._assertions += [f"(= {q.v} {_total(p.v for p in parts)})", f"(= {q.b} {_total(p.b for p in parts)})"]
+        self._assertions += [f"(= {q.v} {total(p.v for p in parts)})", f"(= {q.b} {total(p.b for p in parts)})"]
 
     def _sum(self, series: Series, compare_terms: bool = True) -> _Quantity:
         tick()
         if len(series) <= 1:
-            return self._term(*series.in_order[0]) if series else self._monomial(()).times(sp.S.Zero)
+            return self._term(*series.in_order[0]) if series else self._monomial(FIXED).times(sp.S.Zero)
         rational = split_rational(series.in_order[0][1])[0]
         series = series * (1 / rational)
         if series not in self._known:

@@ -9,8 +9,8 @@ import sympy as sp
 
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.rebuild import build, substitute
-from symbounds.orders.expansion.expand import Regime
-from symbounds.orders.expansion.series import written
+from symbounds.kernel.proof import compared
+from symbounds.orders.expansion.expand import UPWARD, VANISHING, Regime
 from symbounds.prove.decide import proves
 
 _W = sp.Dummy("u")
@@ -27,7 +27,7 @@ def profile(regime: Regime, expr: sp.Expr) -> tuple[int, sp.Expr] | None:
         u = sp.Add(*(term for term in sp.Add.make_args(call.args[0]) if regime.moves(term)))
         u = -u if u.could_extract_minus_sign() else u
         if u != 0 and not regime.moves(function := _in_terms_of(regime, expr, u)) and function.has(_W):
-            found = _of_function(regime, function) if regime.shows(sp.Gt(u, 0, evaluate=False), 1) else None
+            found = _of_function(regime, function) if regime.shows(compared(u, ">"), 1) else None
             return None if found is None else (found[0], substitute(found[1], {_W: u}))
     return None
 
@@ -44,16 +44,14 @@ def _in_terms_of(regime: Regime, node: sp.Expr, u: sp.Expr) -> sp.Expr:
 
 
 def _of_function(regime: Regime, function: sp.Expr) -> tuple[int, sp.Expr] | None:
-    ends = regime.ends_of(_W)
+    ends = [regime.alone(_W, way, _W > 0) for way in (VANISHING, UPWARD)]
     try:
-        leaders = [end.scale.leaders(end.expander(6)(function)) for end in ends]
+        first, last = (end.scale.plain_leader(end.expander(6)(function)) for end in ends)
     except (Undecided, Undefined):
         return None
-    if any(len(terms) != 1 or not all(atom.plain for atom, _ in terms[0][0]) for terms in leaders):
+    if first is None or last is None:
         return None
-    small, large = (written(terms[0][0]) for terms in leaders)
-    sign = min(ends[0].scale.term_sign(*leaders[0][0]))
+    small, large, sign = first[0].written, last[0].written, min(ends[0].scale.term_sign(*first))
     g = substitute(small, {_W: _W / (1 + _W)}) * substitute(large, {sp.log(_W): sp.log(2 + _W), _W: 1 + _W})
-    domain = ends[0].domain
-    positive = all(proves(sp.Gt(side, 0, evaluate=False), domain, _PROOF_SECONDS) for side in (sign * function, g))
+    positive = all(proves(compared(side, ">"), ends[0].domain, _PROOF_SECONDS) for side in (sign * function, g))
     return (sign, g) if positive and all(end.same_order(function, g, attempts=3) for end in ends) else None

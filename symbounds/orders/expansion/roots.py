@@ -6,7 +6,9 @@ infinitely below it.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy as sp
@@ -16,13 +18,12 @@ from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions import BinomialSum, BinomialTail, kl
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.root import CONVEX, MONOTONE, ImplicitRoot
-from symbounds.expr.signs import NEGATIVE
 from symbounds.expr.terms.definedness import defined
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.signs import evident
+from symbounds.kernel.proof import compared, sides
 from symbounds.orders.expansion.constants import factored
 from symbounds.orders.expansion.expand import UPWARD, Place, Regime
-from symbounds.orders.expansion.series import is_positive
 from symbounds.typeset.printing import to_text
 
 Guess = Callable[["Root"], Iterator[sp.Expr]]
@@ -66,7 +67,7 @@ class Root:
         self.side = root.side * way
 
     def place(self, guess: Guess) -> Place | None:
-        if self.near.is_infinite or not self.regime.shows(sp.Ge(self.near, 0, evaluate=False), 1):
+        if self.near.is_infinite or not self.regime.shows(compared(self.near, ">="), 1):
             return None
         if not (self.far.is_infinite or self.regime.shows(_less(0, self.far), 1)):
             return None
@@ -78,10 +79,10 @@ class Root:
 
     def forms(self, f: sp.Expr) -> list[sp.Expr]:
         """Functions with the sign of f, wherever they are defined."""
-        losses, gains = sp.sift(sp.Add.make_args(f), lambda term: term.could_extract_minus_sign(), binary=True)
+        gains, losses = sides(f)
         steep = [node for node in f.atoms(sp.exp, sp.Pow, sp.factorial, BinomialTail, BinomialSum) if node.has(self.y)]
-        if gains and losses and any(not (node.is_Pow and node.exp.is_Rational) for node in steep):
-            return [sp.log(sp.Add(*gains), evaluate=False) - sp.log(-sp.Add(*losses), evaluate=False), f]
+        if 0 not in (gains, losses) and any(not (node.is_Pow and node.exp.is_Rational) for node in steep):
+            return [sp.log(gains, evaluate=False) - sp.log(losses, evaluate=False), f]
         return [f]
 
     def _is_inside(self, g: sp.Expr, strict: bool) -> tuple[bool, bool]:
@@ -120,19 +121,13 @@ class Root:
         c = sp.Dummy("C")
         regime = self.regime.extended(c, None)
         y = c * g * (1 + regime.infinitesimal())
-        constants = regime.scale.constants
-        for f in self.forms(self.f):
-            for depth in (2, 4):
-                try:
-                    top = regime.scale.top(regime.expander(depth)(substitute(f, {self.y: y})))
-                except (Undecided, Undefined):
-                    continue
-                if top is None or not is_positive(top[0]):
-                    continue
-                beta, moving = sp.expand(top[1], power_base=False, log=False).as_independent(c, as_Add=True)
-                alpha, p = factored(moving).as_coeff_exponent(c)
-                if alpha.has(c) or p.has(c) or constants.sign(factored(alpha * beta)) != NEGATIVE:
-                    continue
-                if constants.sign(alpha * p) == {self.side}:
-                    return constants.power(factored(-beta / alpha), 1 / p)
+        sign = regime.constants.sign
+        for f, depth in itertools.product(self.forms(self.f), (2, 4)):
+            with suppress(Undecided, Undefined):
+                if top := regime.scale.top(regime.expander(depth)(substitute(f, {self.y: y}))):
+                    beta, moving = sp.expand(top[1], power_base=False, log=False).as_independent(c, as_Add=True)
+                    alpha, p = factored(moving).as_coeff_exponent(c)
+                    has_root = not (alpha.has(c) or p.has(c)) and sign(factored(alpha * beta)).is_negative
+                    if has_root and sign(alpha * p).definite == self.side:
+                        return regime.constants.power(factored(-beta / alpha), 1 / p)
         return None

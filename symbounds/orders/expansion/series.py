@@ -16,16 +16,13 @@ import sympy as sp
 
 from symbounds.expr.budget import tick
 from symbounds.expr.errors import Undecided
-from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO, Sign
+from symbounds.expr.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Sign
 from symbounds.kernel.algebra.polynomial import as_powers
 from symbounds.orders.expansion.constants import tidy
 
 # The size of a quantity is the sign of its order of magnitude. Zero counts as small.
-SMALL, UNIT, LARGE = NEGATIVE, ZERO, POSITIVE
-BOUNDED = SMALL | UNIT
+SMALL, UNIT, LARGE, BOUNDED = NEGATIVE, ZERO, POSITIVE, NONPOSITIVE
 MOST_TERMS = 400
-
-_serial = itertools.count()
 
 
 @dataclass(eq=False)
@@ -43,14 +40,12 @@ class Atom:
     log_of: Atom | None = None
     equals: Series | None = None
     facts: list[Fact] = field(default_factory=list, repr=False)
-    serial: int = field(default_factory=lambda: next(_serial))
+    serial: int = field(default_factory=itertools.count().__next__)
 
     @property
-    def plain(self) -> bool:
+    def is_plain(self) -> bool:
         """Whether it is made of the variables by logarithms, exponentials and products alone."""
-        if self.exp_of is not None:
-            return all(atom.plain for atom, _ in self.exp_of)
-        return self.variable is not None
+        return self.variable is not None if self.exp_of is None else self.exp_of.is_plain
 
     @property
     def holds_remainder(self) -> bool:
@@ -58,58 +53,78 @@ class Atom:
         inner = [*(atom for atom, _ in self.exp_of or ()), *(self.equals.atoms if self.equals else ()), self.log_of]
         return self.rough or any(atom is not None and atom.holds_remainder for atom in inner)
 
+    def __pow__(self, exponent: sp.Expr | int) -> Monomial:
+        return Monomial([(self, sp.S(exponent))])
+
     @property
     def series(self) -> Series:
-        return Series.term(sp.S.One, ((self, sp.S.One),))
+        return Series.term(1, self**1)
+
+    @cached_property
+    def log(self) -> Monomial:
+        """The logarithm of a positive atom."""
+        if self.exp_of is not None:
+            return self.exp_of
+        sign, size = {LARGE: (POSITIVE, LARGE), UNIT: (ANY, BOUNDED)}.get(self.size, (ANY, ANY))
+        expr = None if self.expr is None else sp.log(self.expr)
+        return Atom(expr, sign, size, variable=self.variable, level=self.level + 1, log_of=self) ** 1
 
 
-Monomial = tuple[tuple[Atom, sp.Expr], ...]
+class Monomial(tuple[tuple[Atom, sp.Expr], ...]):
+    """A product of powers of atoms, in the order in which the atoms were made."""
+
+    is_rough = property(lambda self: any(atom.rough for atom, _ in self))
+    is_plain = property(lambda self: all(atom.is_plain for atom, _ in self))
+    is_positive = property(lambda self: all(atom.sign == POSITIVE for atom, _ in self))
+
+    def __mul__(self, other: Monomial) -> Monomial:  # type: ignore[override]
+        if not self or not other:
+            return self or other
+        powers = dict(self)
+        for atom, exponent in other:
+            powers[atom] = tidy(powers[atom] + exponent) if atom in powers else exponent
+        return Monomial(sorted(((a, e) for a, e in powers.items() if e is not sp.S.Zero), key=lambda p: p[0].serial))
+
+    def __pow__(self, exponent: sp.Expr | int) -> Monomial:
+        return Monomial((atom, tidy(e * exponent)) for atom, e in self if exponent != 0)
+
+    def __truediv__(self, other: Monomial) -> Monomial:
+        return self * Monomial((atom, tidy(-e)) for atom, e in other)
+
+    @property
+    def smooth(self) -> Monomial:
+        """Without its rough atoms."""
+        return Monomial(pair for pair in self if not pair[0].rough)
+
+    @property
+    def log(self) -> Series:
+        """The logarithm of a monomial in positive atoms."""
+        return Series((atom.log, exponent) for atom, exponent in self)
+
+    @property
+    def written(self) -> sp.Expr | None:
+        """In the user's symbols, if each of its atoms has such a form."""
+        factors = []
+        for atom, exponent in self:
+            if atom.expr is None:
+                return None
+            if atom.exp_of is not None:
+                factors.append(as_powers(exponent * atom.exp_of.written))
+            elif atom.variable is not None and atom.expr.is_Pow:
+                factors.append(atom.expr.base**-exponent)
+            else:
+                factors.append(atom.expr**exponent)
+        return sp.Mul(*factors)
 
 
-def times(first: Monomial, second: Monomial) -> Monomial:
-    if not first or not second:
-        return first or second
-    powers = dict(first)
-    for atom, exponent in second:
-        powers[atom] = tidy(powers[atom] + exponent) if atom in powers else exponent
-    return tuple(sorted(((a, e) for a, e in powers.items() if e is not sp.S.Zero), key=lambda pair: pair[0].serial))
-
-
-def raised(monomial: Monomial, exponent: sp.Expr | int) -> Monomial:
-    return tuple((atom, tidy(e * exponent)) for atom, e in monomial) if exponent != 0 else ()
-
-
-def ratio(first: Monomial, second: Monomial) -> Monomial:
-    return times(first, tuple((atom, tidy(-e)) for atom, e in second))
-
-
-def is_rough(monomial: Monomial) -> bool:
-    return any(atom.rough for atom, _ in monomial)
-
-
-def is_positive(monomial: Monomial) -> bool:
-    return all(atom.sign == POSITIVE for atom, _ in monomial)
-
-
-def written(monomial: Monomial) -> sp.Expr | None:
-    """The monomial in the user's symbols, if each of its atoms has such a form."""
-    factors = []
-    for atom, exponent in monomial:
-        if atom.expr is None:
-            return None
-        if atom.exp_of is not None:
-            factors.append(as_powers(exponent * written(atom.exp_of)))
-        elif atom.variable is not None and atom.expr.is_Pow:
-            factors.append(atom.expr.base**-exponent)
-        else:
-            factors.append(atom.expr**exponent)
-    return sp.Mul(*factors)
+Term = tuple[Monomial, sp.Expr]
+FIXED = Monomial()  # the monomial of a constant term
 
 
 class Series:
-    """An immutable sum of monomials with constant coefficients."""
+    """An immutable sum of monomials with constant coefficients. An inequality between two is a `Fact`."""
 
-    def __init__(self, terms: Iterable[tuple[Monomial, sp.Expr]] = ()) -> None:
+    def __init__(self, terms: Iterable[Term] = ()) -> None:
         gathered: dict[Monomial, list[sp.Expr]] = {}
         for monomial, coefficient in terms:
             gathered.setdefault(monomial, []).append(coefficient)
@@ -119,10 +134,10 @@ class Series:
             raise Undecided(f"an expansion has more than {MOST_TERMS} terms")
 
     @classmethod
-    def term(cls, coefficient: sp.Expr | int, monomial: Monomial = ()) -> Series:
+    def term(cls, coefficient: sp.Expr | int, monomial: Monomial = FIXED) -> Series:
         return cls([(monomial, sp.Integer(coefficient) if isinstance(coefficient, int) else tidy(coefficient))])
 
-    def __iter__(self) -> Iterator[tuple[Monomial, sp.Expr]]:
+    def __iter__(self) -> Iterator[Term]:
         return iter(self.terms.items())
 
     def __len__(self) -> int:
@@ -145,20 +160,31 @@ class Series:
 
     def __mul__(self, other: Operand) -> Series:
         tick()
-        return Series((times(m, n), tidy(c * d)) for n, d in _series(other) for m, c in self)
+        return Series((m * n, tidy(c * d)) for n, d in _series(other) for m, c in self)
+
+    def __lt__(self, other: Operand) -> Fact:
+        return Compare(self, NEGATIVE, _series(other))
+
+    def __le__(self, other: Operand) -> Fact:
+        return Compare(self, NONPOSITIVE, _series(other))
+
+    def __gt__(self, other: Operand) -> Fact:
+        return Compare(self, POSITIVE, _series(other))
+
+    def __ge__(self, other: Operand) -> Fact:
+        return Compare(self, NONNEGATIVE, _series(other))
 
     def over(self, coefficient: sp.Expr, monomial: Monomial) -> Series:
-        return self * Series.term(1 / coefficient, raised(monomial, -1))
+        return self * Series.term(1 / coefficient, monomial**-1)
 
     @cached_property
-    def in_order(self) -> list[tuple[Monomial, sp.Expr]]:
+    def in_order(self) -> list[Term]:
         """The terms, in an order that does not depend on how the sum was built."""
         return sorted(self, key=lambda term: [(atom.serial, e.sort_key()) for atom, e in term[0]])
 
     @property
-    def constant(self) -> sp.Expr | None:
-        """The value, if nothing in the series moves."""
-        return None if any(self.terms) else self.terms.get((), sp.S.Zero)
+    def constant_term(self) -> sp.Expr:
+        return self.terms.get(FIXED, sp.S.Zero)
 
     @property
     def atoms(self) -> set[Atom]:
@@ -173,8 +199,21 @@ def _series(operand: Operand) -> Series:
     return operand if isinstance(operand, Series) else Series.term(operand)
 
 
+class Fact:
+    """A statement about series, which holds or fails at each point."""
+
+    def __and__(self, other: Fact) -> Fact:
+        return Logic("and", (self, other))
+
+    def __or__(self, other: Fact) -> Fact:
+        return Logic("or", (self, other))
+
+    def __invert__(self) -> Fact:
+        return Compare(self.left, ~self.signs, self.right) if isinstance(self, Compare) else Logic("not", (self,))
+
+
 @dataclass(frozen=True)
-class Compare:
+class Compare(Fact):
     """The sign of `left` less `right` is among `signs`."""
 
     left: Series
@@ -183,7 +222,7 @@ class Compare:
 
 
 @dataclass(frozen=True)
-class Below:
+class Below(Fact):
     """|left| <= K |right| for some constant K; if `strict`, for every K > 0."""
 
     left: Series
@@ -192,33 +231,6 @@ class Below:
 
 
 @dataclass(frozen=True)
-class Logic:
+class Logic(Fact):
     connective: str
     parts: tuple[Fact, ...]
-
-
-Fact = Compare | Below | Logic
-
-
-def both(*parts: Fact) -> Logic:
-    return Logic("and", parts)
-
-
-def either(*parts: Fact) -> Logic:
-    return Logic("or", parts)
-
-
-def negation(fact: Fact) -> Fact:
-    return Compare(fact.left, ~fact.signs, fact.right) if isinstance(fact, Compare) else Logic("not", (fact,))
-
-
-def at_most(left: Series, right: Series) -> Compare:
-    return Compare(left, NEGATIVE | ZERO, right)
-
-
-def equal(left: Series, right: Series) -> Compare:
-    return Compare(left, ZERO, right)
-
-
-def tends_to_infinity(series: Series) -> Logic:
-    return both(Compare(series, POSITIVE), Below(ONE, series, strict=True))

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import sympy as sp
 
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions import BinomialSum, BinomialTail, Held, U, kl
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.signs import POSITIVE, SIGNS
+from symbounds.expr.signs import NONNEGATIVE, NONPOSITIVE, Sign
 from symbounds.orders.expansion.expand import UPWARD, VANISHING, Approach
 from symbounds.orders.expansion.roots import Root
-from symbounds.orders.expansion.series import is_rough, written
+from symbounds.orders.expansion.series import Monomial
 from symbounds.orders.guessing.simplest import simplest
 
 # Cruder functions with the same balance, for guessing.
@@ -29,13 +30,10 @@ _STAND_INS: dict[type, Callable[..., sp.Expr]] = {
 def balances(root: Root) -> Iterator[sp.Expr]:
     tried = set()
     for guess in _Balance(root).guesses():
-        try:
-            g = simplest([root.regime], guess)
-        except (Undecided, Undefined):
-            continue
-        if g not in tried:
-            tried.add(g)
-            yield g
+        with suppress(Undecided, Undefined):
+            if (g := simplest([root.regime], guess)) not in tried:
+                tried.add(g)
+                yield g
 
 
 class _Balance:
@@ -55,11 +53,8 @@ class _Balance:
         """Where y meets another term in a denominator or under a root, each of the two may be the greater."""
         for power in sorted(f.atoms(sp.Pow), key=sp.default_sort_key):
             parts = power.base.as_independent(self.y, as_Add=True)
-            if (
-                0 not in parts
-                and _without_logs(parts[1], self.y).has(self.y)
-                and not (power.exp.is_Integer and power.exp > 0)
-            ):
+            is_polynomial = power.exp.is_Integer and power.exp > 0
+            if 0 not in parts and _without_logs(parts[1], self.y).has(self.y) and not is_polynomial:
                 variants = (substitute(f, {power: build(sp.Pow, part, power.exp)}) for part in parts)
                 guesses = [next(self._guesses_for(*self.root.forms(variant)), None) for variant in variants]
                 if None not in guesses:
@@ -80,10 +75,8 @@ class _Balance:
                 yield small[-1] + large[-1]
 
     def _guesses_for(self, *forms: sp.Expr) -> Iterator[sp.Expr]:
-        ways = (UPWARD, VANISHING) if self.near != 0 else (VANISHING, UPWARD)
-        for way, f, depth in itertools.product(
-            ways if self.far.is_infinite else [VANISHING], dict.fromkeys(forms), (4, 0)
-        ):
+        ways = [VANISHING] if not self.far.is_infinite else (VANISHING, UPWARD)[:: 1 if self.near == 0 else -1]
+        for way, f, depth in itertools.product(ways, dict.fromkeys(forms), (4, 0)):
             yield from self._balances(self._terms(f, way, depth))
 
     def _capped(self, guess: sp.Expr) -> sp.Expr:
@@ -102,21 +95,20 @@ class _Balance:
         for monomial, c in leaders:
             powers = dict(monomial)
             a = powers.pop(scale.variables[self.y], sp.S.Zero) * -way.side
-            rest = written(tuple(powers.items()))
-            if rest is None or is_rough(monomial) or any(e.has(self.y) for e in rest.atoms(sp.exp)):
+            rest = Monomial(powers.items()).written
+            if rest is None or monomial.is_rough or any(e.has(self.y) for e in rest.atoms(sp.exp)):
                 continue
-            if scale.constants.sign(c) != SIGNS[">="]:
-                sign = 1 if scale.constants.sign(c) == POSITIVE else -1
-                weight = -c if scale.constants.sign(c) == SIGNS["<="] else 1
-                terms[a, sign] = terms.get((a, sign), sp.S.Zero) + weight * rest
+            if (sign := scale.constants.sign(c)) != NONNEGATIVE:
+                key = a, 1 if sign.is_positive else -1
+                terms[key] = terms.get(key, sp.S.Zero) + (-c * rest if sign == NONPOSITIVE else rest)
         return terms
 
     def _balances(self, terms: dict[tuple[sp.Expr, int], sp.Expr]) -> Iterator[sp.Expr]:
         """Where each negative term is first matched by a positive one. Logarithms of y are filled in afterwards."""
         inner, outer = (_least, sp.Add) if self.side > 0 else (sp.Add, _least)
-        sign = self.regime.scale.constants.sign
+        sign, side = self.regime.constants.sign, Sign({self.side})
         crossings = [
-            [(loss / gain) ** (1 / (a - b)) for (a, s), gain in terms.items() if s > 0 and sign(a - b) == {self.side}]
+            [(loss / gain) ** (1 / (a - b)) for (a, s), gain in terms.items() if s > 0 and sign(a - b) == side]
             for (b, s), loss in terms.items()
             if s < 0
         ]

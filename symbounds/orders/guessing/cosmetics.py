@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sympy as sp
 
-from symbounds.orders.deciding.seeds import may_cancel, raise_factors
+from symbounds.orders.expansion.seeds import may_cancel, raise_factors
 
 _MOST_SPREAD_TERMS = 16
 _HIGHEST_POWER_IN_LOG = 12

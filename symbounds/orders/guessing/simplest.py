@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import sympy as sp
 
@@ -11,10 +12,12 @@ from symbounds.expr.functions import BinomialSum, Held, U, kl
 from symbounds.expr.rebuild import build
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.terms.nodes import Extremum
-from symbounds.orders.deciding.seeds import Seeds, has_order, raise_factors
+from symbounds.kernel.algebra.simplify import node_count
+from symbounds.kernel.proof import sides
 from symbounds.orders.expansion.expand import Regime
 from symbounds.orders.expansion.extrema import same_order
 from symbounds.orders.expansion.profiles import profile
+from symbounds.orders.expansion.seeds import Seeds, has_order, raise_factors
 from symbounds.orders.guessing.cosmetics import distributed, paper_form
 
 _WORTH_OF_FLATNESS = 4
@@ -27,22 +30,16 @@ def simplest(regimes: Sequence[Regime], expr: sp.Expr) -> sp.Expr:
     forms = [paper_form(g)]
     if (spread := distributed(g)) != g:
         flat = paper_form(search.shrinking(spread)[-1])
-        forms.insert(int(_length(flat) > _length(forms[0]) + _WORTH_OF_FLATNESS), flat)
+        forms.insert(int(node_count(flat) > node_count(forms[0]) + _WORTH_OF_FLATNESS), flat)
     best = next((form for form in forms if form == g or search.same(g, form)), g)
     return has_order(search, expr, *steps, g, best).conclusion.rhs
-
-
-def _length(expr: sp.Expr) -> int:
-    return sum(1 for _ in sp.preorder_traversal(expr))
 
 
 class _Simplifier(Seeds):
     def _seeds_of(self, *parts: sp.Expr) -> Iterator[sp.Expr]:
         """The sum of the parts' seeds, unless one has none."""
-        try:
+        with suppress(Undecided, Undefined):
             yield sp.Add(*set(map(self.seed, parts)))
-        except (Undecided, Undefined):
-            return
 
     def candidates(self, expr: sp.Expr) -> Iterator[sp.Expr]:
         args = expr.args
@@ -53,8 +50,7 @@ class _Simplifier(Seeds):
         elif isinstance(expr, sp.Max):
             yield from (seed for arg in args for seed in self._seeds_of(arg))
         elif isinstance(expr, sp.Min):
-            seeds = set(map(self.seed, args))
-            yield build(sp.Min, *seeds)
+            yield build(sp.Min, *set(map(self.seed, args)))
         elif isinstance(expr, sp.Piecewise):
             for parts in (*([case.expr] for case in args), [case.expr for case in args]):
                 yield from self._seeds_of(*parts)
@@ -62,7 +58,7 @@ class _Simplifier(Seeds):
         elif isinstance(expr, sp.log):
             yield from self._logarithms(args[0])
         elif isinstance(expr, sp.LambertW):
-            yield from self._seeds_of(sp.log(1 + args[0]) if len(args) == 1 else sp.log(-args[0]))
+            yield from self._seeds_of(sp.log(1 + args[0]))
         elif isinstance(expr, kl):
             yield from self._seeds_of((args[0] - args[1]) ** 2 / args[1])
         elif isinstance(expr, Extremum):
@@ -88,13 +84,12 @@ class _Simplifier(Seeds):
 
     def _differences(self, expr: sp.Expr) -> Iterator[sp.Expr]:
         """A - B is (A**2 - B**2) / (A + B), and of the order of A min(1, log(A / B)) if A is the greater."""
-        losses, gains = sp.sift(expr.args, lambda term: term.could_extract_minus_sign(), binary=True)
-        a, b = sp.Add(*gains), -sp.Add(*losses)
-        if not (gains and losses):
+        a, b = sides(expr)
+        if 0 in (a, b):
             return
         if any(power.exp == sp.S.Half and power.base.is_Add for power in expr.atoms(sp.Pow)):
             squares = sp.expand(a**2 - b**2)
-            if _length(squares) < _length(expr):
+            if node_count(squares) < node_count(expr):
                 yield from self._seeds_of(squares / (a + b))
         if expr.has(sp.exp) or any(self.regime.moves(power.exp) for power in expr.atoms(sp.Pow)):
             for log in self._seeds_of(sp.expand_log(sp.log(a / b), force=True)):
@@ -104,9 +99,9 @@ class _Simplifier(Seeds):
         """`g`, and what is left of it as each part that its order does not need is removed."""
         steps, tried = [g], {g}
         while True:
-            for candidate in sorted(set(self._cuts(g, False)) - tried, key=lambda c: (_length(c), c.sort_key())):
+            for candidate in sorted(set(self._cuts(g, False)) - tried, key=lambda c: (node_count(c), c.sort_key())):
                 tried.add(candidate)
-                if _length(candidate) <= _length(g) and self.same(g, candidate):
+                if node_count(candidate) <= node_count(g) and self.same(g, candidate):
                     steps.append(g := candidate)
                     break
             else:

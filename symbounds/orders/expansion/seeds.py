@@ -15,8 +15,7 @@ from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.terms.nodes import Extremum
 from symbounds.kernel.proof import Fact, rule
 from symbounds.orders.expansion.expand import Regime
-from symbounds.orders.expansion.scale import Term
-from symbounds.orders.expansion.series import UNIT, Monomial, written
+from symbounds.orders.expansion.series import UNIT, Monomial, Term
 
 
 @rule
@@ -49,10 +48,10 @@ class Seeds:
     def _find_seed(self, expr: sp.Expr) -> sp.Expr:
         if not self.regime.moves(expr):
             # A constant that may vanish stays.
-            sign = self.regime.scale.constants.sign(expr)
+            sign = self.regime.constants.sign(expr)
             if 0 in sign and expr.is_Mul:
                 return sp.Mul(*map(self.seed, expr.args))
-            return sp.S.One if 0 not in sign else expr if -1 not in sign else sp.Abs(expr)
+            return sp.S.One if 0 not in sign else expr if sign.is_nonnegative else sp.Abs(expr)
         found = self._explicit(expr)
         if found is not None and not found.is_Add:
             return found
@@ -85,7 +84,7 @@ def leading_terms(regime: Regime, expr: sp.Expr, distribute: bool = False) -> li
     for expand in shallow:
         # A shallow expansion may not even tell the sign of a denominator.
         with suppress(Undecided):
-            if expand.is_resolved(expand(expr)):
+            if expand.is_resolved(expr):
                 return regime.scale.leaders(expand(expr))
     return regime.scale.leaders(deepest(expr))
 
@@ -93,12 +92,10 @@ def leading_terms(regime: Regime, expr: sp.Expr, distribute: bool = False) -> li
 def _plain_order(regime: Regime, leaders: list[Term]) -> sp.Expr | None:
     """The sum of the leading terms, if they cannot cancel and hold only the variables, logs and exponentials."""
     signs = {regime.scale.term_sign(*term) for term in leaders}
-    if len(signs) > 1 or any(len(sign) > 1 for sign in signs):
+    if len(signs) > 1 or not all(sign.is_exact for sign in signs):
         return None
-    monomials: list[Monomial] = [tuple(p for p in m if regime.scale.size((p,)) != UNIT) for m, _ in leaders]
-    if not all(atom.plain for monomial in monomials for atom, _ in monomial):
-        return None
-    return sp.Add(*set(map(written, monomials)))
+    monomials = [Monomial((atom, e) for atom, e in m if regime.scale.size(atom**e) != UNIT) for m, _ in leaders]
+    return sp.Add(*{m.written for m in monomials}) if all(m.is_plain for m in monomials) else None
 
 
 def raise_factors(product: sp.Expr, exponent: sp.Expr) -> sp.Expr:
