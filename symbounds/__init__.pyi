@@ -60,6 +60,6 @@ from .theory.rules import union_bound as union_bound
 from .theory.solution import Solution as Solution
 from .theory.statements.base import latex as latex
 from .theory.theorem import Theorem as Theorem
-from .typeset.markup.steps import Steps as Steps
+from .typeset.writers import Steps as Steps
 
 __version__: str

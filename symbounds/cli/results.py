@@ -13,12 +13,14 @@ import mpmath
 import sympy as sp
 
 from symbounds.export.cells import Cell
+from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.steps import Step
 from symbounds.theory.statements.words import Remark, without_remarks
 from symbounds.theory.theorem import Theorem
-from symbounds.typeset.markup.steps import Steps
+from symbounds.typeset.abbreviation import abbreviate, definition
 from symbounds.typeset.numerals import approximate, in_full
-from symbounds.typeset.printing import named_text, to_text, value_text
+from symbounds.typeset.printing import to_text, value_text
+from symbounds.typeset.writers import Steps
 
 WIDTH = 110
 # Python's json module refuses an integer from here up.
@@ -62,8 +64,9 @@ def field(label: str, lines: str | Iterable[str], prose: bool = False) -> None:
 
 def formula_lines(formula: sp.Basic) -> list[str]:
     """A formula, with its long repeated parts named beneath it."""
-    body, *definitions = named_text(formula, is_brief=len(to_text(formula)) > WIDTH - 13)
-    return [body, *(f"  {line}" for line in definitions)]
+    is_long = len(to_text(formula)) > WIDTH - 13 or formula.has(ImplicitRoot)
+    body, names = abbreviate(formula) if is_long else (formula, {})
+    return [to_text(body), *(f"  where {step_text(definition(*pair))}" for pair in names.items())]
 
 
 def print_steps(steps: Sequence[Step]) -> None:

@@ -10,9 +10,9 @@ import sympy as sp
 
 from symbounds.export.sweeps import Series, Sweep
 from symbounds.theory.solution import Solution
-from symbounds.typeset.markup.writers import Writer
 from symbounds.typeset.numerals import exact_decimal, number_latex
 from symbounds.typeset.printing import value_text
+from symbounds.typeset.writers import Markup
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Captions:
     """Without a writer, plain text."""
 
     sweep: Sweep
-    write: Writer | None = None
+    write: Markup | None = None
 
     def words(self, text: str) -> str:
         return self.write.escape(text) if self.write else text

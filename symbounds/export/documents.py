@@ -25,8 +25,8 @@ from symbounds.theory.solution import Solution
 from symbounds.theory.statements.base import notation_for
 from symbounds.theory.statements.words import own_words, spoken_of
 from symbounds.theory.theorem import Theorem
-from symbounds.typeset.markup.writers import Latex, Markdown, Writer
 from symbounds.typeset.printing import Notation
+from symbounds.typeset.writers import Latex, Markdown
 
 FORMATS = ("latex", "markdown", "bibtex")
 # In centimetres: the text of a standalone document, and that of LaTeX's article class.
@@ -125,7 +125,7 @@ def _worded(theorem: Theorem, words: dict[str, Any]) -> Theorem:
     return theorem.revised(**words | {"hypotheses": (*words.get("hypotheses", ()), *theorem.facts.hypotheses)})
 
 
-def _glossary(body: str, write: Writer) -> str:
+def _glossary(body: str, write: Latex | Markdown) -> str:
     meanings = [
         re.sub(r"\$(.*?)\$", lambda found: write.inline(write.respelt(found[1])), meaning)
         for sign, meaning in _GLOSSARY.items()
@@ -168,7 +168,7 @@ def _keys(theorems: list[Theorem]) -> Iterator[str]:
         yield key
 
 
-def _writer(write: Writer, theorem: Theorem) -> Writer:
+def _writer(write: Latex | Markdown, theorem: Theorem) -> Latex | Markdown:
     printed = [c.printed for c in published_corrections(theorem) if c.printed is not None]
     told = (x for step in theorem.facts.steps for x in step.whole.terms)
     return write.about(theorem.spelt(sp.Tuple(*theorem.free_symbols, *printed, *told)).free_symbols)

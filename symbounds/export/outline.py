@@ -23,7 +23,7 @@ from symbounds.theory.solution import Solution
 from symbounds.theory.statements.words import Remark, without_remarks
 from symbounds.theory.subjects import SAMPLE_COMPLEXITY, is_value_of
 from symbounds.theory.theorem import Theorem
-from symbounds.typeset.markup.writers import Writer, joined
+from symbounds.typeset.writers import Latex, Markdown, joined
 
 _ENVIRONMENTS = {"upper": "theorem", "lower": "theorem", "fact": "lemma", "cited": "statement"}
 
@@ -35,7 +35,7 @@ class Outline:
     theorem: Theorem
     solutions: tuple[Solution, ...]
     key: str
-    write: Writer
+    write: Latex | Markdown
 
     def paragraphs(self, steps: bool) -> Iterator[str]:
         theorem, write = self.theorem, self.write
@@ -64,9 +64,9 @@ class Outline:
         write, mentions = self.write, [(step, x) for step in steps for x in step.whole.terms]
         counts = Counter(write.key(x) for _, x in mentions if isinstance(x, Relational))
         for i, (step, x) in enumerate(mentions):
-            is_repeated = isinstance(x, Relational) and counts[write.key(x)] > 1 and not write.has_label(x)
+            is_repeated = isinstance(x, Relational) and counts[write.key(x)] > 1 and write.key(x) not in write.labels
             if is_repeated and (write.is_long(x) or (isinstance(step, Heading) and step.terms[-1].is_Symbol)):
-                write.label(x, f"eq:{self.key}:{kind}:{i}")
+                write.labels[write.key(x)] = f"eq:{self.key}:{kind}:{i}"
         return [write.proof(write.paragraphs(steps, write.reference(kind, label)))] if steps else []
 
     def _derivations(self) -> list[Step]:
@@ -142,7 +142,7 @@ class Outline:
         return joined(*sentences, claim, *remarks)
 
     def _displayed(self, words: Step, formula: sp.Basic, label: str, end: str) -> str:
-        self.write.label(formula, label)
+        self.write.labels[self.write.key(formula)] = label
         return self.write.sentence(phrase(words, " " * bool(words.template), formula), end)
 
     def _goal_of(self, setting: str) -> Step:

@@ -25,8 +25,8 @@ from symbounds.kernel.evaluation.exact import to_mpf
 from symbounds.theory.arguments import Bounds, Points, Variable
 from symbounds.theory.inputs import warn
 from symbounds.theory.statements.base import notation_for
-from symbounds.typeset.markup.writers import Writer
 from symbounds.typeset.printing import to_text
+from symbounds.typeset.writers import Markup
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +44,7 @@ _DASHES = ("-", "--", "-.", (0, (1, 1)))
 _MARKERS = "osD^vPX<>hp*"
 
 
-class _Mathtext(Writer):
+class _Mathtext(Markup):
     """What matplotlib can draw without TeX. A spelling that it cannot gives way to the plain name."""
 
     def escape(self, text: str) -> str:

@@ -20,8 +20,8 @@ from symbounds.export.sweeps import Series, Sweep, sweep
 from symbounds.expr.errors import LimitError
 from symbounds.theory.arguments import Bounds, Points, Variable
 from symbounds.theory.statements.base import notation_for
-from symbounds.typeset.markup.writers import Latex, Markdown, Writer
 from symbounds.typeset.printing import value_text
+from symbounds.typeset.writers import Latex, Markdown, Markup
 
 MOST_CELLS = 100_000
 _MARKS = {"ok": "!", "vacuous": "*", "outside": "out", "impossible": "none", "undecided": "?"}
@@ -107,7 +107,7 @@ class Table:
         }
         return {status: list(dict.fromkeys(notes)) for status, notes in found.items() if notes}
 
-    def _captions(self, markup: type[Writer], notation: Mapping[str, str] | None) -> Captions:
+    def _captions(self, markup: type[Markup], notation: Mapping[str, str] | None) -> Captions:
         return Captions(self.sweep, markup(notation_for(None, notation)))
 
     def _caption(self, captions: Captions) -> str:

@@ -37,8 +37,8 @@ from symbounds.theory.roles import Scope, claim_scope, default_domain
 from symbounds.theory.solution import Solution
 from symbounds.theory.statements.base import Statement, order_of
 from symbounds.theory.theorem import Theorem
-from symbounds.typeset.markup.steps import Steps
 from symbounds.typeset.printing import escape_latex, to_latex, to_text
+from symbounds.typeset.writers import Steps
 
 if TYPE_CHECKING:
     import mpmath

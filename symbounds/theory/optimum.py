@@ -40,8 +40,8 @@ from symbounds.theory.inputs import (
 from symbounds.theory.roles import default_domain
 from symbounds.theory.statements.base import Note, Statement, normal_conditions, with_needs
 from symbounds.theory.values.evaluation import Number, Values, in_time, require
-from symbounds.typeset.markup.steps import Steps
 from symbounds.typeset.printing import to_text
+from symbounds.typeset.writers import Steps
 
 if TYPE_CHECKING:
     from symbounds.numeric.compile import Compiled

@@ -32,8 +32,8 @@ from symbounds.theory.statements.base import Note, Statement, normal_conditions
 from symbounds.theory.statements.stated import Stated
 from symbounds.theory.values import evaluation
 from symbounds.theory.values.evaluation import Answer, Number, Values
-from symbounds.typeset.markup.steps import Steps
 from symbounds.typeset.printing import Notation, to_latex, to_text
+from symbounds.typeset.writers import Steps
 
 if TYPE_CHECKING:
     from symbounds.numeric.compile import Compiled

@@ -1,1 +1,1 @@
-"""From an expression to print: `regrouping` tidies it, `arrange` lays it out, and `rendering` writes the layout."""
+"""From an expression to print: `regroup` tidies it, and `arrange` makes of it a `layout`, which is text and LaTeX."""

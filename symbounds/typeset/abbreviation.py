@@ -15,9 +15,8 @@ from symbounds.expr.root import MONOTONE, ImplicitRoot
 from symbounds.expr.steps import Step, phrase
 from symbounds.expr.terms.nodes import Application, Binder, Indexed
 from symbounds.expr.terms.quantities import every_symbol
-from symbounds.typeset.arrange import arrange
-from symbounds.typeset.rendering.latex import Renderer
-from symbounds.typeset.structures import fresh_symbol
+from symbounds.typeset.arrange import arrange, fresh_symbol, is_subtracted
+from symbounds.typeset.boxes import Style
 
 Names = dict[sp.Expr, sp.Expr]
 
@@ -67,18 +66,14 @@ def definition(name: sp.Expr, part: sp.Expr) -> Step:
     x = name.base
     fixed, moving = (substitute(side, {part.x: x}) for side in part.f.as_independent(part.x, as_Add=True))
     if fixed == 0:
-        fixed, moving = (sp.Add(*ts) for ts in sp.sift(sp.Add.make_args(moving), _is_subtracted, binary=True))
-    is_turned = all(map(_is_subtracted, sp.Add.make_args(moving))) or (fixed.is_Atom and not _is_subtracted(fixed))
+        fixed, moving = (sp.Add(*ts) for ts in sp.sift(sp.Add.make_args(moving), is_subtracted, binary=True))
+    is_turned = all(map(is_subtracted, sp.Add.make_args(moving))) or (fixed.is_Atom and not is_subtracted(fixed))
     condition = build(sp.Le, -moving, fixed) if is_turned else build(sp.Ge, moving, -fixed)
     limits = [build(sp.Gt if part.lo == 0 else sp.Ge, x, part.lo)] * (not part.lo.is_infinite)
     limits += [build(sp.Le, x, part.hi)] * (not part.hi.is_infinite)
     among = phrase(x, " between ", part.lo, " and ", part.hi) if len(limits) == 2 else phrase(*limits or [x])
     link = "such that" if part.shape == MONOTONE else "from which on" if part.side > 0 else "up to which"
     return phrase(name, f" is the {'least' if part.side > 0 else 'greatest'} ", among, f" {link} ", condition)
-
-
-def _is_subtracted(term: sp.Expr) -> bool:
-    return bool(term.as_coeff_Mul()[0].is_negative)
 
 
 def _named_roots(expr: sp.Basic, taken: set[str]) -> tuple[sp.Basic, Names]:
@@ -113,7 +108,7 @@ def _size(expr: sp.Basic) -> int:
 
 
 def _width(expr: sp.Basic) -> float:
-    return Renderer({}).render(arrange(expr)).width
+    return Style({})(arrange(expr)).width
 
 
 def _nodes(formula: sp.Basic) -> list[sp.Basic]:
@@ -177,7 +172,7 @@ def _upper_storey(formulas: list[sp.Basic], free: set[sp.Symbol]) -> sp.Expr | N
         return None
     nodes = dict.fromkeys(node for formula in formulas for node in _nodes(formula))
     parts = [n for n in nodes if isinstance(n, sp.Add | sp.Pow | sp.Function) and n.free_symbols <= free]
-    parts = [_without_multiplier(n) for n in parts if _size(n) > 3 and not (n.is_Pow and _is_subtracted(n.exp))]
+    parts = [_without_multiplier(n) for n in parts if _size(n) > 3 and not (n.is_Pow and is_subtracted(n.exp))]
     left = {part: _stacked([*(_replaced(f, part, sp.Symbol("A_A")) for f in formulas), part]) for part in parts}
     return min((part for part in parts if left[part] < stacked), key=lambda p: (left[p], _size(p)), default=None)
 
@@ -185,7 +180,7 @@ def _upper_storey(formulas: list[sp.Basic], free: set[sp.Symbol]) -> sp.Expr | N
 def _stacked(formulas: list[sp.Basic]) -> int:
     """How many fractions stand within others."""
     count, opened = 0, list[bool]()
-    tex = " ".join(Renderer({}).render(arrange(formula)).tex for formula in formulas)
+    tex = " ".join(Style({})(arrange(formula)).tex for formula in formulas)
     for mark in re.findall(r"\\frac\{|\\.|\}\{|[{}]", tex):
         if mark == "}":
             opened.pop()

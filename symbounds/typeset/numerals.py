@@ -10,7 +10,8 @@ import mpmath
 import sympy as sp
 
 from symbounds.expr.precision import context
-from symbounds.typeset.layout import Node, Power, Sum, Token, negated, product
+from symbounds.typeset.boxes import Node
+from symbounds.typeset.layout import ONE, Power, Sum, Token, negated, product
 
 _LONG = 10**15
 _FEWEST_ZEROS = 6
@@ -47,16 +48,21 @@ def decimal(mantissa: int, power: int, digits: int) -> str:
     return f"{minus}{figures[: exponent + 1]}.{figures[exponent + 1 :]}".rstrip(".")
 
 
+def _as_decimal(top: int, bottom: int) -> tuple[int, int] | None:
+    """The digits of a fraction and the number of its decimal places, if they end."""
+    places = max(sp.multiplicity(prime, bottom) for prime in (2, 5))
+    digits, rest = divmod(top * 10**places, bottom)
+    return None if rest else (digits, places)
+
+
 def exact_decimal(value: sp.Expr) -> str | None:
     """The value as a decimal, if it has a short one."""
-    if not value.is_Rational or not value:
-        return None if value else "0"
-    places = max(sp.multiplicity(p, value.q) for p in (2, 5))
-    whole, rest = divmod(value.p * 10**places, value.q)
-    zeros = sp.multiplicity(10, whole) if whole else 0
-    if rest or abs(whole) // 10**zeros >= 10**_MOST_FIGURES:
+    if not value.is_Rational or not (found := _as_decimal(value.p, value.q)):
         return None
-    return decimal(whole // 10**zeros, zeros - places, _MOST_FIGURES)
+    whole, places = found
+    zeros = sp.multiplicity(10, whole) if whole else 0
+    figures = whole // 10**zeros
+    return decimal(figures, zeros - places, _MOST_FIGURES) if abs(figures) < 10**_MOST_FIGURES else None
 
 
 def number_latex(number: str) -> str:
@@ -67,62 +73,49 @@ def number_latex(number: str) -> str:
     return ("" if mantissa == "1" else rf"{mantissa} \times ") + f"10^{{{int(exponent)}}}"
 
 
-def numeral(n: int) -> Node:
-    digits = in_full(abs(n))
-    return negated(Token(digits, digits)) if n < 0 else Token(digits, digits)
-
-
-def integer_factors(n: int) -> tuple[Node, ...]:
-    """Factors whose product is n >= 0, such as 3 and 10^8. There are none for 1."""
-    zeros = sp.multiplicity(10, n) if n else 0
-    if zeros >= _FEWEST_ZEROS and (n < 1000 * 10**zeros or 10**zeros >= _LONG):
-        return (*integer_factors(n // 10**zeros), _power(10, zeros))
-    if n < _LONG:
-        return () if n == 1 else (numeral(n),)
-    rest, powers = n, []
-    for prime in sp.primerange(100):
-        k = sp.multiplicity(prime, rest)
-        if prime**k > 10**6:
-            rest //= prime**k
-            powers.append(_power(prime, k))
-    if rest < _LONG and powers:
-        return (*integer_factors(rest), *powers)
-    for base in (2, 10):
-        k = round(math.log(n, base))
-        offset = n - base**k
-        if abs(offset) ** 3 < n and abs(offset) < _LONG:
-            return (Sum(((False, _power(base, k)), (offset < 0, numeral(abs(offset))))),)
-    return (numeral(n),)
-
-
-def rational_factors(number: Fraction, alone: bool) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
-    """The factors above and below the bar for number >= 0: a decimal where that is shorter than a fraction."""
-    top, bottom = number.as_integer_ratio()
-    twos, fives = sp.multiplicity(2, bottom), sp.multiplicity(5, bottom)
-    places = max(twos, fives)
-    if fives and bottom == 2**twos * 5**fives and (alone or top >= 10):
-        digits = top * 10**places // bottom
-        if places >= _FEWEST_ZEROS and digits < 100 and alone:
-            return (*integer_factors(digits), _power(10, -places)), ()
-        if digits < _LONG**2 and places <= 30:
-            decimal = f"{Decimal(f'{digits}e-{places}'):f}"
-            if len(decimal) <= len(f"{top}/{bottom}") - (top < 10):
-                return (Token(decimal, decimal),), ()
-        elif digits < _LONG:
-            return (*integer_factors(digits), _power(10, -places)), ()
-        elif number < 1 and (1 - number).numerator < 100:
-            return (Sum(((False, numeral(1)), (True, product(*rational_factors(1 - number, True))))),), ()
-    return integer_factors(top), integer_factors(bottom)
-
-
-def float_factors(number: sp.Float) -> tuple[Node, ...]:
-    mantissa, _, exponent = sp.sstr(number, full_prec=False).partition("e")
-    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
-    digits = Token(mantissa, mantissa)
-    if not exponent:
-        return (digits,)
-    return (_power(10, int(exponent)),) if mantissa == "1" else (digits, _power(10, int(exponent)))
+def _numeral(n: int) -> Node:
+    return negated(_numeral(-n)) if n < 0 else Token(in_full(n))
 
 
 def _power(base: int, k: int) -> Node:
-    return Power(numeral(base), numeral(k))
+    return Power(_numeral(base), _numeral(k))
+
+
+def integer_factors(n: int) -> list[Node]:
+    """Factors whose product is n >= 0, such as 3 and 10^8. There are none for 1."""
+    zeros = sp.multiplicity(10, n) if n else 0
+    if zeros >= _FEWEST_ZEROS and (n < 1000 * 10**zeros or 10**zeros >= _LONG):
+        return [*integer_factors(n // 10**zeros), _power(10, zeros)]
+    if n < _LONG:
+        return [] if n == 1 else [_numeral(n)]
+    powers = [(prime, k) for prime in sp.primerange(100) if prime ** (k := sp.multiplicity(prime, n)) > 10**6]
+    if (rest := n // math.prod(prime**k for prime, k in powers)) < _LONG:
+        return [*integer_factors(rest), *(_power(*pair) for pair in powers)]
+    for base in (2, 10):
+        k = round(math.log(n, base))
+        if abs(offset := n - base**k) ** 3 < n and abs(offset) < _LONG:
+            return [Sum((False, _power(base, k)), (offset < 0, _numeral(abs(offset))))]
+    return [_numeral(n)]
+
+
+def rational_factors(number: Fraction, alone: bool) -> tuple[list[Node], list[Node]]:
+    """The factors above and below the bar for number >= 0: a decimal where that is shorter than a fraction."""
+    top, bottom = number.as_integer_ratio()
+    if bottom % 5 == 0 and (alone or top >= 10) and (found := _as_decimal(top, bottom)):
+        digits, places = found
+        is_short = digits < _LONG**2 and places <= _MOST_FIGURES
+        if (digits < 100 and alone and places >= _FEWEST_ZEROS) or (digits < _LONG and not is_short):
+            return [*integer_factors(digits), _power(10, -places)], []
+        if is_short and len(text := f"{Decimal(f'{digits}e-{places}'):f}") <= len(f"{top}/{bottom}") - (top < 10):
+            return [Token(text)], []
+        if not is_short and 0 < bottom - top < 100:
+            return [Sum((False, ONE), (True, product(*rational_factors(1 - number, True))))], []
+    return integer_factors(top), integer_factors(bottom)
+
+
+def float_factors(number: sp.Float) -> list[Node]:
+    """There are none for 1."""
+    mantissa, _, exponent = sp.sstr(number, full_prec=False).partition("e")
+    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+    digits: list[Node] = [] if mantissa == "1" else [Token(mantissa)]
+    return [*digits, _power(10, int(exponent))] if exponent else digits

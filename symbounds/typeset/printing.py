@@ -9,33 +9,26 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from typing import TypeVar
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
 from symbounds.expr.domain import Domain, conjuncts
 from symbounds.expr.errors import LimitError, SymboundsError
 from symbounds.expr.rebuild import substitute
-from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.spelling import VARIANT, default_spelling, escape_latex
 from symbounds.expr.symbols import Spelled, canonical_name
 from symbounds.expr.terms.lowering import Lowered
 from symbounds.expr.terms.nodes import Written
 from symbounds.expr.terms.operations import evaluated
 from symbounds.expr.terms.quantities import Quantity, symbols_within
-from symbounds.typeset.abbreviation import abbreviate, definition
 from symbounds.typeset.arrange import arrange_list
-from symbounds.typeset.layout import Node
+from symbounds.typeset.boxes import Style, break_lines
 from symbounds.typeset.numerals import exact_decimal
-from symbounds.typeset.rendering.boxes import Box, break_lines
-from symbounds.typeset.rendering.latex import Renderer
-from symbounds.typeset.rendering.text import render_text
 
-__all__ = ["Notation", "escape_latex", "latex_lines", "named_text", "to_latex", "to_text", "value_text"]
-
-T = TypeVar("T")
+__all__ = ["Notation", "escape_latex", "latex_lines", "to_latex", "to_text", "value_text"]
 
 # At 11 points; and what an environment may add to a line, for an indent and punctuation.
 _EMS_PER_CM, _INDENT = 2.6, 2.0
@@ -61,20 +54,15 @@ class Notation:
 
 def to_text(obj: object) -> str:
     """An expression, a statement, a number, a `Domain`, a mapping of values or a list, as terminal text."""
-    items = _items(obj)
-    text = _rendered(items, render_text)
+    with _shallow():
+        items = _items(obj)
+        text = arrange_list(items).text
     return text if _has_pi(items) else re.sub(rf"\bpi{VARIANT}\b", "pi", text)
 
 
 def _has_pi(items: list[sp.Basic]) -> bool:
     """Whether a symbol pi has to be told from the constant."""
     return any(item.has(sp.pi, sp.Symbol("pi" + VARIANT)) for item in items)
-
-
-def named_text(formula: sp.Basic, is_brief: bool = False) -> list[str]:
-    """Terminal text with its implicit roots named, and with `is_brief` its long parts too; then the definitions."""
-    body, names = abbreviate(formula) if is_brief or formula.has(ImplicitRoot) else (formula, {})
-    return [to_text(body), *(f"where {definition(*pair).render(to_text)}" for pair in names.items())]
 
 
 def value_text(value: sp.Expr) -> str:
@@ -84,7 +72,7 @@ def value_text(value: sp.Expr) -> str:
 
 def to_latex(obj: object, notation: Notation | None = None) -> str:
     """The same as LaTeX for math mode. It needs amsmath and amssymb."""
-    return _box(obj, notation, math.inf).tex
+    return latex_lines(obj, notation, math.inf)[0]
 
 
 def latex_lines(obj: object, notation: Notation | None = None, width: float = 12.0) -> list[str]:
@@ -92,15 +80,20 @@ def latex_lines(obj: object, notation: Notation | None = None, width: float = 12
 
     The lines have no `&` and no `\\\\`. A bracket that spans lines has a fixed size, so each line is balanced.
     """
-    room = max(width * _EMS_PER_CM - _INDENT, 8.0)
-    whole = _box(obj, notation, math.inf)
-    return [whole.tex] if whole.width <= room else break_lines(_box(obj, notation, 0.8 * room), room)
+    notation, room = notation or Notation(), max(width * _EMS_PER_CM - _INDENT, 8.0)
+    with _shallow():
+        items = [_respelt(item, dict(notation.symbols)) for item in _items(obj)]
+        node, style = arrange_list(items), Style(_spellings(items, notation), notation.log)
+        whole = style(node)
+        return [whole.tex] if whole.width <= room else break_lines(replace(style, room=0.8 * room)(node), room)
 
 
-def _box(obj: object, notation: Notation | None, room: float) -> Box:
-    notation = notation or Notation()
-    items = [_respelt(item, dict(notation.symbols)) for item in _items(obj)]
-    return _rendered(items, lambda node: Renderer(_spellings(items, notation), notation.log, room).render(node))
+@contextmanager
+def _shallow() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise LimitError("the formula is nested too deeply to print. Name some of its parts.") from None
 
 
 def _respelt(thing: sp.Basic, spellings: Mapping[str, str]) -> sp.Basic:
@@ -112,13 +105,6 @@ def _respelt(thing: sp.Basic, spellings: Mapping[str, str]) -> sp.Basic:
         elif any(y.name in spellings for y in symbols_within(x)):
             changed[x] = Quantity(x.name, "", _respelt(x.term, spellings), x.sort)
     return substitute(thing, changed)
-
-
-def _rendered(items: list[sp.Basic], render: Callable[[Node], T]) -> T:
-    try:
-        return render(arrange_list(items))
-    except RecursionError:
-        raise LimitError("the formula is nested too deeply to print. Name some of its parts.") from None
 
 
 def _items(obj: object) -> list[sp.Basic]:
@@ -138,10 +124,9 @@ def _items(obj: object) -> list[sp.Basic]:
     raise SymboundsError(f"a {type(obj).__name__} cannot be printed as a formula. Pass an expression or a relation.")
 
 
-def _spellings(items: list[sp.Basic], notation: Notation) -> dict[sp.Symbol, str]:
-    """LaTeX for each symbol. One whose spelling another has taken, or a constant has, gets a subscript."""
-    shown = {symbol for item in items for symbol in _shown_symbols(item)}
-    symbols = {symbol for symbol in shown if not isinstance(symbol, Quantity)}
+def _spellings(items: list[sp.Basic], notation: Notation) -> dict[str, str]:
+    """LaTeX for each name. One whose spelling another has taken, or a constant has, gets a subscript."""
+    symbols = _letters(sp.Tuple(*items))
     names = sorted({canonical_name(symbol.name) for symbol in symbols}, key=lambda name: (-len(name), name))
     own = sorted((canonical_name(symbol.name), symbol.tex) for symbol in symbols if isinstance(symbol, Spelled))
     chosen: dict[str, str] = {}
@@ -149,9 +134,10 @@ def _spellings(items: list[sp.Basic], notation: Notation) -> dict[sp.Symbol, str
         if name in names and name not in chosen:
             is_taken = tex in chosen.values() or tex == "e" or (tex == r"\pi" and _has_pi(items))
             chosen[name] = default_spelling(name + VARIANT) if is_taken else tex
-    return {symbol: chosen[canonical_name(symbol.name)] if symbol in symbols else symbol.tex for symbol in shown}
+    return chosen
 
 
-def _shown_symbols(thing: sp.Basic) -> set[sp.Symbol]:
-    own = thing.atoms(sp.Symbol)
-    return set(own.union(*(_shown_symbols(x.term) for x in own if isinstance(x, Quantity) and not x.tex)))
+def _letters(thing: sp.Basic) -> set[sp.Symbol]:
+    """The symbols that are printed, other than quantities."""
+    quantities = thing.atoms(Quantity)
+    return set(thing.atoms(sp.Symbol) - quantities).union(*(_letters(x.term) for x in quantities if not x.tex))

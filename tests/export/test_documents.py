@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import symbounds as sb
-from symbounds.typeset.markup.writers import Latex, Markdown
 from symbounds.typeset.printing import Notation
+from symbounds.typeset.writers import Latex, Markdown
 
 HOSTILE = r"a]\input{missing} $ % _ # & ^^5c ~ *b* <script> [x](y) | é 中"
 

@@ -31,8 +31,8 @@ from symbounds.theory.statements.base import Note, Statement, normal_conditions,
 from symbounds.theory.statements.likely import Likely
 from symbounds.theory.statements.parameters import Parameters
 from symbounds.theory.statements.words import with_values, without_remarks
-from symbounds.typeset.markup.steps import Steps
 from symbounds.typeset.printing import Notation, escape_latex, to_latex, to_text
+from symbounds.typeset.writers import Steps
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,0 @@
-"""Words and formulas together: sentences, displays and proofs, as LaTeX, Markdown or terminal text."""

@@ -1,1 +1,0 @@
-"""Sums and products, gathered and put in the order that a paper has."""

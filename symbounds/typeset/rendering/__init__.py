@@ -1,1 +1,0 @@
-"""A layout as LaTeX or as terminal text."""
