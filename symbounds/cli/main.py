@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import importlib
 import io
 import os
 import sys
@@ -16,24 +15,10 @@ from typing import Any, TextIO
 import click
 
 from symbounds import __version__
+from symbounds.cli.commands import COMMANDS
 from symbounds.cli.terminal import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, UNDECIDED
 from symbounds.expr.budget import OutOfTime
 from symbounds.expr.errors import SymboundsError, SymboundsWarning, Undecided, suggestion
-
-# Each name, with the module that holds its `command`.
-COMMANDS = {
-    "list": "listing",
-    "show": "show",
-    "solve": "solve",
-    "optimize": "optimize",
-    "order": "order",
-    "check": "check",
-    "audit": "audit",
-    "export": "export",
-    "table": "table",
-    "compare": "compare",
-    "plot": "plot",
-}
 
 
 @contextlib.contextmanager
@@ -75,8 +60,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             raise click.UsageError(f"there is no command {name!r}.{suggestion(name, COMMANDS)}", ctx)
-        command: click.Command = importlib.import_module(f"symbounds.cli.commands.{COMMANDS[name]}").command
-        return command
+        return COMMANDS[name]
 
     @_exit_codes()
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

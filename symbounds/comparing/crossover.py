@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import mpmath
 import sympy as sp
 
 from symbounds.comparing.rivals import PAIR, natural_unknowns, rivals
-from symbounds.comparing.stretches import DIGITS, signs_along
-from symbounds.export.ranges import read_ends
 from symbounds.export.subjects import by_symbol, checked_timeout, formula_symbols, listed
-from symbounds.expr.domain import Range
+from symbounds.expr.budget import within
+from symbounds.expr.domain import Domain
 from symbounds.expr.errors import DomainError, Impossible, SymboundsError, Undecided
 from symbounds.expr.functions import U
 from symbounds.expr.precision import as_mpf, context
-from symbounds.expr.root import ImplicitRoot
-from symbounds.expr.signs import ANY, NEGATIVE, POSITIVE, ZERO
-from symbounds.kernel.evaluation.line import End
+from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.root import CONVEX, MONOTONE, ImplicitRoot
+from symbounds.kernel.algebra.signs import sign_on
+from symbounds.kernel.evaluation.chart import Interval, Intervals, SignChart
 from symbounds.theory.arguments import Formula, Given, Value, Variable
 from symbounds.theory.checking import SECONDS
 from symbounds.theory.inputs import find_symbol
 from symbounds.theory.theorem import Theorem
 from symbounds.typeset.numerals import approximate
 
-_TIE, _UNKNOWN = "equal", "unknown"
+DIGITS = 8
+_FAR = 10**1000
+_TIE, _UNKNOWN, _OUTSIDE = "equal", "unknown", ""
+
+Stretch = tuple[mpmath.mpf, mpmath.mpf, str]
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,13 +84,12 @@ def crossings(
     `unknown` are followed `along` the other. By default the unknown is whichever has the simpler formulas. To look at
     a part only, give a range, as in epsilon="0.001..0.5". What is not settled in `timeout` seconds is marked as such.
     """
-    given = by_symbol(values, keywords)
-    windows = {x: read_ends(v) for x, v in given.items() if isinstance(v, str) and ".." in v}
-    pair = rivals(first, second, {x: value for x, value in given.items() if x not in windows})
-    if pair[0].kind != pair[1].kind:
+    *pair, window = rivals(first, second, by_symbol(values, keywords))
+    first, second = pair
+    if first.kind != second.kind:
         raise Impossible("an upper and a lower bound do not cross. `compare` gives their ratio.")
-    free = formula_symbols(pair[0]) | formula_symbols(pair[1])
-    named = {*windows, *([] if along is None else [find_symbol(along, free, PAIR)])}
+    free = formula_symbols(first) | formula_symbols(second)
+    named = {*(end.lhs for end in window), *([] if along is None else [find_symbol(along, free, PAIR)])}
     natural = [y for y in natural_unknowns(*(t.renaming.inward(t.relation) for t in pair)) if y not in named]
     if unknown is None and not natural:
         raise SymboundsError(f"say what to compare the bounds for: one of {listed(free - named) or 'their symbols'}.")
@@ -92,25 +97,28 @@ def crossings(
     if len(free - {y}) != 1 or not named <= free - {y}:
         raise SymboundsError(f"to find where bounds cross, give values for all but one of: {listed(free - {y})}.")
     (x,) = free - {y}
-    a, b = (theorem.solve(y) for theorem in pair)
+    a, b = first.solve(y), second.solve(y)
     if a.edge.side != b.edge.side:
         raise Impossible(f"one of these limits {y} from above, and the other from below.")
-    domain = a.given_domain.assuming(*b.given_domain.conditions())
-    if x in windows:
-        domain = domain.with_range(x, domain.range(x) & Range(min(windows[x]), max(windows[x]), False, False))
     for solution in (a, b):
         if solution.far_ends:
             raise Impossible(f"{solution.theorem.name} limits {y} from both sides, so one threshold does not rank it.")
-    # The advantage of the first.
-    lead = (b.edge.value - a.edge.value) * a.edge.side * (1 if a.guarantee == "sufficient" else -1)
-    names = {POSITIVE: pair[0].name, NEGATIVE: pair[1].name, ZERO: _TIE, ANY: _UNKNOWN}
-    found = signs_along(lead, x, domain, checked_timeout(timeout))
-    if not found:
+    advantage = (b.edge.value - a.edge.value) * a.edge.side * (1 if a.guarantee == "sufficient" else -1)
+    domain = a.given_domain.assuming(*b.given_domain.conditions())
+    chart = _Chart(x, domain)
+    conditions = [*window, *(c for c in domain.constraints if c.free_symbols == {x})]
+    names = {">": first.name, "<": second.name, "==": _TIE}
+    found: list[tuple[Intervals, str]] = []
+    parts = ((part, names.get(sign, sign)) for part, sign in chart.signs_where(advantage, conditions))
+    within(checked_timeout(timeout), lambda: found.extend(parts), lambda: None)
+    found.append((chart.without(chart.range, *(part for part, _ in found)), _UNKNOWN))
+    stretches = _joined([(*chart.ends(interval), better) for part, better in found for interval in part])
+    if not stretches:
         raise Impossible(f"there is no {x} at which the conditions of both bounds hold.")
-    return Crossings(y.name, x.name, tuple((_real(s.lo), _real(s.hi), names[s.sign]) for s in found))
+    return Crossings(y.name, x.name, tuple((as_mpf(lo), as_mpf(hi), better) for lo, hi, better in stretches))
 
 
-def _difficulty(pair: tuple[Theorem, Theorem], y: sp.Symbol) -> int:
+def _difficulty(pair: list[Theorem], y: sp.Symbol) -> int:
     """Which of the thresholds for y is the less elementary."""
     try:
         formulas = sp.Tuple(*(theorem.solve(y).expr for theorem in pair))
@@ -119,5 +127,88 @@ def _difficulty(pair: tuple[Theorem, Theorem], y: sp.Symbol) -> int:
     return len(formulas.atoms(ImplicitRoot)) * 2 or int(formulas.has(U, sp.LambertW))
 
 
-def _real(end: End) -> mpmath.mpf:
-    return as_mpf(context().mpf(end) if isinstance(end, float) else context().mpf(end.numerator) / end.denominator)
+class _Fork(NamedTuple):
+    """For each sign of `test`, something that has the sign sought there. Elsewhere that sign cannot be told."""
+
+    test: sp.Expr
+    branches: dict[str, sp.Expr | _Fork]
+
+
+class _Chart(SignChart):
+    """Along a parameter that is taken as real."""
+
+    def __init__(self, x: sp.Symbol, domain: Domain) -> None:
+        self.domain = Domain(((x, replace(domain.range(x), integer=False)),))
+        super().__init__(x, self.domain.range(x), digits=DIGITS + 2)
+
+    def signs_where(self, f: sp.Expr, conditions: list[sp.Basic]) -> Iterator[tuple[Intervals, str]]:
+        allowed = self.where_all(conditions, self.range)
+        yield self.without(self.range, allowed, self.unsettled), _OUTSIDE
+        yield from self._signs(f, allowed)
+
+    def _signs(self, f: sp.Expr | _Fork, among: Intervals) -> Iterator[tuple[Intervals, str]]:
+        """The parts on which f is positive, negative and zero."""
+        among = [interval for interval in among if not _is_sliver(*self.ends(interval))]
+        if fork := f if isinstance(f, _Fork) else _around_root(f) or _by_branches(f):
+            for part, sign in self._signs(fork.test, among):
+                yield from self._signs(fork.branches[sign], part) if part and sign in fork.branches else ()
+            return
+        # Positive factors only widen enclosures.
+        factors = sp.Mul.make_args(sp.factor_terms(f))
+        f = sp.Mul(*(factor for factor in factors if not sign_on(factor, self.domain).is_positive))
+        for sign in (">", "<", "=="):
+            yield (found := self.where(sp.Rel(f, 0, sign, evaluate=False), among)), sign
+            among = self.without(among, found, self.unsettled)
+
+    def ends(self, interval: Interval) -> tuple[mpmath.mpf, mpmath.mpf]:
+        return context().mpf(self.number(interval.lo, 1)), context().mpf(self.number(interval.hi, -1))
+
+
+def _by_branches(f: sp.Expr) -> _Fork | None:
+    """Splits at a maximum or minimum, so that a branch common to both thresholds cancels."""
+    node = min(f.atoms(sp.Max, sp.Min), key=sp.count_ops, default=None)
+    if node is None or not node.free_symbols <= f.free_symbols:
+        return None
+    first, *others = node.args
+    rest = build(node.func, *others) if others[1:] else others[0]
+    branches = {sign: substitute(f, {node: branch}) for sign, branch in ((">", first), ("<", rest), ("==", first))}
+    return _Fork(first - rest if isinstance(node, sp.Max) else rest - first, branches)
+
+
+def _around_root(f: sp.Expr) -> _Fork | None:
+    """Places a closed form against an implicit root by the sign of the root's function there."""
+    if len(roots := f.atoms(ImplicitRoot)) != 1:
+        return None
+    (root,) = roots
+    rest, moving = f.as_independent(root, as_Add=True)
+    if not (scale := moving / root).is_Rational:
+        return None
+    # `beyond` has the sign of f where the root lies beyond the point, on the side where its function is not negative.
+    point, beyond = {root.x: -rest / scale}, scale * root.side
+    fork = _Fork(substitute(root.f, point), {"<": beyond})
+    if root.shape == MONOTONE:
+        fork.branches[">"] = -beyond
+    elif root.shape == CONVEX:
+        fork.branches[">"] = _Fork(root.side * substitute(root.f.diff(root.x), point), {">": -beyond})
+    for end, side in ((root.lo, 1), (root.hi, -1)):
+        fork = fork if end.is_infinite else _Fork(side * (point[root.x] - end), {">": fork, "<": side * scale})
+    return fork
+
+
+def _joined(stretches: list[Stretch]) -> list[Stretch]:
+    """They cover a range. In order, without the slivers between them, and without those that are not to be reported."""
+    joined: list[Stretch] = []
+    for lo, hi, better in sorted(stretches):
+        if lo < hi and (better != _UNKNOWN or not _is_sliver(lo, hi) or len(stretches) == 1):
+            start = lo if not joined else joined.pop()[0] if joined[-1][2] == better else joined[-1][1]
+            joined.append((start, hi, better))
+    return [(lo, hi, better) for lo, hi, better in joined if better and not (better == _UNKNOWN and _is_remote(lo, hi))]
+
+
+def _is_sliver(lo: mpmath.mpf, hi: mpmath.mpf) -> bool:
+    return bool((hi - lo) * 10 ** (DIGITS + 1) <= min(abs(lo), abs(hi)) < mpmath.inf)
+
+
+def _is_remote(lo: mpmath.mpf, hi: mpmath.mpf) -> bool:
+    """Whether it lies where no search can reach, next to 0 or to infinity."""
+    return bool(max(-lo, hi) * _FAR < 1 or max(lo, -hi) > _FAR)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import TypeAlias
 
@@ -16,17 +17,9 @@ from symbounds.catalogue.index import entries
 from symbounds.catalogue.symbols import R_hat, k, n
 from symbounds.concepts.base import ConceptClass
 from symbounds.concepts.supply import with_growth
+from symbounds.export import subjects
 from symbounds.export.cells import Cell, checked_digits, evaluate, failure
-from symbounds.export.subjects import (
-    UNKNOWNS,
-    by_symbol,
-    distinct_names,
-    formula_symbols,
-    listed,
-    sized_by_n,
-    statements_from,
-    theorem_of,
-)
+from symbounds.export.subjects import UNKNOWNS, listed, theorem_of
 from symbounds.export.tables import aligned
 from symbounds.expr.errors import DomainError, Impossible, SymboundsError, Undecided, UnknownName, suggestion
 from symbounds.expr.precision import as_mpf, context
@@ -144,123 +137,110 @@ def compare(
     serves for one side. Values are certified, and a real is printed with `digits` digits, rounded to its safe side.
     """
     setting_named(setting)
-    raw = by_symbol(values, keywords)
-    given, digits = values_from(raw.items(), raw, setting), checked_digits(digits)
+    raw = subjects.by_symbol(values, keywords)
+    given = values_from(raw.items(), raw, setting)
     check_values(default_domain(UNKNOWNS), given)
-    x = _unknown(unknown, set(given))
+    contest = _Contest(setting, _unknown(unknown, given), given, checked_digits(digits), concepts)
     declared = {entry(): entry for entry in entries() if entry().setting}
-    own = list(dict.fromkeys(sized_by_n(s, given) for s in statements_from(bounds, setting) if s not in declared))
-    names = distinct_names(own)
-    named: list[tuple[str, Theorem | Solution, Entry | None]] = [
-        (entry.name + " (catalogue)" * (entry.name in names), theorem, entry) for theorem, entry in declared.items()
-    ]
-    named += [(name, statement, None) for name, statement in zip(names, own, strict=True)]
-    standings: list[Standing] = []
+    own = (s for s in subjects.statements_from(bounds, setting) if s not in declared)
+    statements = list(dict.fromkeys(subjects.sized_by_n(statement, given) for statement in own))
+    names = subjects.distinct_names(statements)
+    named: list[tuple[str, Theorem | Solution, Entry | None]]
+    named = [(entry.name + " (catalogue)" * (entry.name in names), t, entry) for t, entry in declared.items()]
+    named += [(name, statement, None) for name, statement in zip(names, statements, strict=True)]
     # A search through the sample sizes comes last, when the other bounds have told how far it would go.
     for name, statement, entry in sorted(named, key=lambda item: bool(item[2] and item[2].is_sawtooth)):
-        best = min((s.value for s in standings if s.value is not None and s.theorem.kind == "upper"), default=0)
-        is_slow = bool(entry and entry.is_sawtooth) and x == n and best > _MOST_SIZES_SEARCHED
-        standing = _standing(name, statement, setting, concepts, x, given, digits, is_slow)
-        standings.append(replace(standing, scope=entry.scope if entry else None))
-    _warn_of_unused(given, [s.theorem for s in standings if s.status != "unlike"], setting)
-    ranked = sorted((s for s in standings if s.value is not None), key=attrgetter("value"))
-    upper = tuple(s for s in ranked if s.theorem.kind == "upper")
-    lower = tuple(sorted((s for s in ranked if s.theorem.kind == "lower"), key=attrgetter("value"), reverse=True))
-    excluded = sorted((s for s in standings if s.value is None), key=lambda s: s.status == "unlike")
-    result = Comparison(setting, x.name, given, upper, lower, tuple(excluded))
+        contest.enter(name, statement, entry)
+    known = {x for s in contest.standings if s.status != "unlike" for x in s.theorem.domain.symbols}
+    for x in sorted(given.keys() - known, key=str):
+        warn(f"no bound of the setting {setting} uses {x} here.{suggestion(x.name, map(str, known))}")
+    upper, lower = contest.ranked("upper"), contest.ranked("lower")
+    excluded = sorted((s for s in contest.standings if s.value is None), key=lambda s: s.status == "unlike")
+    result = Comparison(setting, contest.x.name, given, upper, lower, tuple(excluded))
     if result.ratio is not None and result.ratio < 1:
-        warn(
-            f"{result.lower[0].name} demands more than {result.upper[0].name} finds enough, so their hypotheses cannot "
-            "both hold at these values."
-        )
+        clash = f"{lower[0].name} demands more than {upper[0].name} finds enough"
+        warn(f"{clash}, so their hypotheses cannot both hold at these values.")
     return result
 
 
-def _unknown(unknown: Variable | None, given: set[sp.Symbol]) -> sp.Symbol:
+def _unknown(unknown: Variable | None, given: Mapping[sp.Symbol, sp.Expr]) -> sp.Symbol:
     """The one asked for, or else the first of n, epsilon and delta that has no value."""
-    free = [x for x in UNKNOWNS if x not in given]
-    if not free:
+    if not (free := [x for x in UNKNOWNS if x not in given]):
         raise SymboundsError("n, epsilon and delta all have values. Leave out the one to compare the bounds for.")
-    if unknown is not None and sp.Symbol(name_of(unknown)) not in free:
+    if (x := free[0] if unknown is None else sp.Symbol(name_of(unknown))) not in free:
         raise UnknownName(f"bounds are compared for n, epsilon or delta, whichever has no value: {listed(free)}.")
-    return free[0] if unknown is None else sp.Symbol(name_of(unknown))
+    return x
 
 
-def _standing(
-    name: str,
-    statement: Theorem | Solution,
-    setting: str,
-    concepts: Concepts | None,
-    x: sp.Symbol,
-    given: dict[sp.Symbol, sp.Expr],
-    digits: int,
-    is_slow: bool,
-) -> Standing:
-    theorem = theorem_of(statement)
-    if not _serves(theorem, setting):
-        why = f"its setting is {theorem.setting}." if theorem.setting else "it has no setting. Make it with setting=."
-        return Standing("unlike", note=why, name=name, theorem=theorem)
-    if theorem.kind == "upper" and (fixed := [y for y in UNKNOWNS if y in given and y not in theorem.domain.symbols]):
-        return Standing("incomplete", note=f"it has no {fixed[0]} for that value.", name=name, theorem=theorem)
-    try:
-        if concepts is not None and isinstance(statement, Theorem):
-            statement = theorem = _supplied(theorem, concepts)
-        if setting == "test-set" and (errors := _errors_both_ways(given)):
-            statement = statement.subs(errors)
-            theorem = theorem_of(statement)
-        cell = _obstacle(theorem, x, given, is_slow) or _result(statement, x, given, digits)
-    except (Impossible, DomainError, Undecided) as error:
-        cell = failure(error)
-    return Standing(**vars(cell), name=name, theorem=theorem)
+@dataclass(frozen=True)
+class _Contest:
+    """Solves one bound after another for `x`, and keeps their standings."""
 
+    setting: str
+    x: sp.Symbol
+    given: dict[sp.Symbol, sp.Expr]
+    digits: int
+    concepts: Concepts | None
+    standings: list[Standing] = field(default_factory=list)
 
-def _serves(theorem: Theorem, setting: str) -> bool:
-    is_stronger = theorem.kind == "upper" and theorem.setting == SETTINGS[setting].two_sided
-    return theorem.setting is not None and (theorem.setting == setting or is_stronger)
+    def ranked(self, kind: str) -> tuple[Standing, ...]:
+        applying = (s for s in self.standings if s.value is not None and s.theorem.kind == kind)
+        return tuple(sorted(applying, key=attrgetter("value"), reverse=kind == "lower"))
 
+    def enter(self, name: str, statement: Theorem | Solution, entry: Entry | None) -> None:
+        try:
+            if (cell := self._unlike(statement)) is None:
+                statement = self._supplied(statement)
+                cell = self._obstacle(theorem_of(statement), entry) or self._result(statement)
+        except (Impossible, DomainError, Undecided) as error:
+            cell = failure(error)
+        scope = entry.scope if entry else None
+        self.standings.append(Standing(**vars(cell), name=name, theorem=theorem_of(statement), scope=scope))
 
-def _errors_both_ways(given: dict[sp.Symbol, sp.Expr]) -> dict[sp.Symbol, sp.Expr]:
-    """The errors on a test set as a rate if they are given as a count, and the reverse. Both are upper limits."""
-    if k in given and R_hat not in given:
-        return {R_hat: given[k] / given.get(n, n)}
-    if {R_hat, n} <= given.keys() and k not in given:
-        return {k: build(sp.ceiling, given[R_hat] * given[n])}
-    return {}
+    def _unlike(self, statement: Theorem | Solution) -> Cell | None:
+        """Why it does not give the setting's guarantee at the given values."""
+        theorem = theorem_of(statement)
+        is_upper = theorem.kind == "upper"
+        if theorem.setting is None:
+            return Cell("unlike", note="it has no setting. Make it with setting=.")
+        if theorem.setting not in (self.setting, is_upper and SETTINGS[self.setting].two_sided):
+            return Cell("unlike", note=f"its setting is {theorem.setting}.")
+        if subjects.is_converse(statement):
+            return Cell("unlike", note="it is what an upper bound's inequality needs, which need not suffice.")
+        if is_upper and (fixed := [y for y in UNKNOWNS if y in self.given and y not in theorem.domain.symbols]):
+            return Cell("incomplete", note=f"it has no {fixed[0]} for that value.")
+        return None
 
+    def _supplied(self, statement: Theorem | Solution) -> Theorem | Solution:
+        """With the class plugged in, and the errors on a test set both as a count and as a rate."""
+        if self.concepts is not None and isinstance(statement, Theorem):
+            # A theorem without a growth function stays as it is if the class has nothing to give it.
+            with suppress(*[] if statement.dimension else [Impossible]):
+                statement = with_growth(statement, self.concepts)
+        given = self.given if self.setting == "test-set" else {}
+        if k in given and R_hat not in given:
+            return statement.subs({R_hat: given[k] / given.get(n, n)})
+        if {R_hat, n} <= given.keys() and k not in given:
+            return statement.subs({k: build(sp.ceiling, given[R_hat] * given[n])})
+        return statement
 
-def _supplied(theorem: Theorem, concepts: Concepts) -> Theorem:
-    """A theorem without a growth function stays as it is if the class has nothing to give it."""
-    try:
-        return with_growth(theorem, concepts)
-    except Impossible:
-        if theorem.dimension:
-            raise
-        return theorem
+    def _obstacle(self, theorem: Theorem, entry: Entry | None) -> Cell | None:
+        if (constant := theorem.facts.unspecified) in theorem.free_symbols:
+            return Cell("incomplete", note=f"its constant {constant} is unspecified, so it gives no numbers.")
+        if self.x not in subjects.formula_symbols(theorem):
+            return Cell("incomplete", note=f"its formula has no {self.x}.")
+        # A symbol that only the conditions have is a hypothesis, such as h >= 2, which nothing here would vouch for.
+        if missing := set(theorem.domain.symbols) - {self.x, *self.given}:
+            return Cell("incomplete", note=f"it needs a value for {listed(missing)}.")
+        is_search = entry and entry.is_sawtooth and self.x == n
+        if is_search and any(best.value and best.value > _MOST_SIZES_SEARCHED for best in self.ranked("upper")[:1]):
+            return Cell("incomplete", note=f"it takes a search through more than {_MOST_SIZES_SEARCHED} sizes.")
+        return None
 
-
-def _obstacle(theorem: Theorem, x: sp.Symbol, given: dict[sp.Symbol, sp.Expr], is_slow: bool) -> Cell | None:
-    if (constant := theorem.facts.unspecified) in theorem.free_symbols:
-        return Cell("incomplete", note=f"its constant {constant} is unspecified, so it gives no numbers.")
-    if x not in formula_symbols(theorem):
-        return Cell("incomplete", note=f"its formula has no {x}.")
-    # A symbol that only the conditions have is a hypothesis, such as h >= 2, which nothing here would vouch for.
-    if missing := set(theorem.domain.symbols) - {x, *given}:
-        return Cell("incomplete", note=f"it needs a value for {listed(missing)}.")
-    if is_slow:
-        return Cell("incomplete", note=f"it takes a search through more than {_MOST_SIZES_SEARCHED} sizes.")
-    return None
-
-
-def _result(statement: Theorem | Solution, x: sp.Symbol, given: dict[sp.Symbol, sp.Expr], digits: int) -> Cell:
-    solution = statement if isinstance(statement, Solution) else statement.solve(x)
-    if name_of(solution.variable) != x.name:
-        return Cell("unlike", note=f"it is solved for {solution.variable}.")
-    if solution.edge.side < 0:
-        return Cell("unlike", note=f"it limits {x} from above.")
-    return evaluate(solution, given, digits)
-
-
-def _warn_of_unused(given: dict[sp.Symbol, sp.Expr], candidates: list[Theorem], setting: str) -> None:
-    known = {x for theorem in candidates for x in theorem.domain.symbols}
-    for x in sorted(given.keys() - known, key=str):
-        warn(f"no bound of the setting {setting} uses {x} here.{suggestion(x.name, map(str, known))}")
+    def _result(self, statement: Theorem | Solution) -> Cell:
+        solution = statement if isinstance(statement, Solution) else statement.solve(self.x)
+        if name_of(solution.variable) != self.x.name:
+            return Cell("unlike", note=f"it is solved for {solution.variable}.")
+        if solution.edge.side < 0:
+            return Cell("unlike", note=f"it limits {self.x} from above.")
+        return evaluate(solution, self.given, self.digits)

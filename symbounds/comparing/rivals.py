@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import mpmath
 import sympy as sp
 from sympy.core.relational import Relational
 
 from symbounds.catalogue.index import is_key
-from symbounds.export.subjects import (
-    by_symbol,
-    checked_timeout,
-    distinct_names,
-    sample_size,
-    sized_by_n,
-    statements_from,
-)
+from symbounds.export.ranges import read_ends
+from symbounds.export.subjects import by_symbol, checked_timeout, distinct_names, sized_alike, statements_from
 from symbounds.expr.budget import remaining, within
 from symbounds.expr.domain import Domain, Role, gap, is_strict
 from symbounds.expr.errors import DomainError, Impossible, LimitError, SymboundsError, Undecided
@@ -55,41 +51,36 @@ _MOST_TRIES = 150
 _MOST_BITS = 10_000
 
 
-def rivals(first: Formula, second: Formula, given: dict[sp.Symbol, object]) -> tuple[Theorem, Theorem]:
-    """Two bounds on the same guarantee, under distinct names, with the values put in."""
+def rivals(first: Formula, second: Formula, values: Mapping[Any, object]) -> tuple[Theorem, Theorem, list[sp.Basic]]:
+    """Two bounds on the same guarantee, under distinct names, with the values put in; and the ends of any LO..HI."""
     both = [*statements_from(first), *statements_from(second)]
     pair = [theorem for theorem in both if isinstance(theorem, Theorem) and theorem.kind in ("upper", "lower")]
     if len(both) != 2 or len(pair) != 2:
         raise SymboundsError("give two upper or lower bounds, each as a name, a formula or a theorem.")
     pair = [theorem.revised(name=name) for theorem, name in zip(pair, distinct_names(pair), strict=True)]
-    if all(theorem.setting or theorem.source for theorem in pair) and len(set(map(_guarantee, pair))) > 1:
+    if any(None not in both and both[0] != both[1] for both in zip(*map(_guarantee, pair), strict=True)):
         described = (f"{t.name} is {f'of the setting {t.setting}' if t.setting else t}" for t in pair)
         raise Impossible(f"these guarantees are unlike, and cannot be compared: {' and '.join(described)}.")
-    if not any(theorem.setting or theorem.source for theorem in pair) and _are_unlike(*pair):
-        raise Impossible(f"these guarantees are unlike, and cannot be compared: {pair[0]} and {pair[1]}.")
     # This raises if one name stands for two quantities, such as R(h) and R(g).
     Renaming.of(*(theorem.relation for theorem in pair))
-    if len({sample_size(theorem) for theorem in pair}) > 1:
-        pair = [sized_by_n(theorem, given) for theorem in pair]
-    for x in given:
-        find_symbol(x, {y for theorem in pair for y in theorem.domain.symbols}, PAIR)
-    return pair[0].subs(given), pair[1].subs(given)
+    given, window = by_symbol(values, {}), []
+    a, b = sized_alike(pair, given)
+    for x, value in list(given.items()):
+        find_symbol(x, {*a.domain.symbols, *b.domain.symbols}, PAIR)
+        if isinstance(value, str) and ".." in value:
+            lo, hi = sorted(read_ends(str(given.pop(x))))
+            window += [x >= lo, x <= hi]
+    return a.subs(given), b.subs(given), window
 
 
-def _guarantee(theorem: Theorem) -> object:
-    return theorem.setting or theorem.subject_kind
-
-
-def _are_unlike(first: Theorem, second: Theorem) -> bool:
-    """Whether two printed theorems state other probabilities, or events of another level or number of sides."""
-
-    def shape(theorem: Theorem) -> tuple[object, object]:
-        if not isinstance(event := theorem.event, Relational):
-            return theorem.confidence and in_plain_symbols(theorem.confidence), None
-        level = gap(event).as_independent(*theorem.stated_relation.free_symbols, as_Add=True)[1]
-        return None, (in_plain_symbols(level), event.gts.has(sp.Abs))
-
-    return any(None not in both and both[0] != both[1] for both in zip(shape(first), shape(second), strict=True))
+def _guarantee(theorem: Theorem) -> tuple[object, object, object]:
+    """What is known of it: the catalogue's subject, a stated probability, or the level and sides of a stated event."""
+    if theorem.setting or theorem.source:
+        return (theorem.setting or theorem.subject_kind,), None, None
+    if not isinstance(event := theorem.event, Relational):
+        return None, theorem.confidence and in_plain_symbols(theorem.confidence), None
+    level = gap(event).as_independent(*theorem.stated_relation.free_symbols, as_Add=True)[1]
+    return None, None, (in_plain_symbols(level), event.gts.has(sp.Abs))
 
 
 def dominates(
@@ -110,12 +101,12 @@ def dominates(
     """
     typed = [_is_formula(first), _is_formula(second)]
     pair = [bound(rival, assume) if is_typed else rival for rival, is_typed in zip((first, second), typed, strict=True)]
-    a, b = rivals(pair[0], pair[1], by_symbol(values, keywords))
+    a, b, window = rivals(pair[0], pair[1], by_symbol(values, keywords))
     if a.kind != b.kind:
         raise Impossible("an upper and a lower bound do not dominate each other. `compare` gives their ratio.")
     premise, conclusion = (t.renaming.inward(t.relation) for t in ((b, a) if a.kind == "upper" else (a, b)))
     names = [x.name for x in a.free_symbols | b.free_symbols]
-    assumptions = [in_plain_symbols(c) for c in conditions_from(assume, variables=names)]
+    assumptions = [in_plain_symbols(c) for c in conditions_from([assume, window], variables=names)]
     try:
         domain = a.domain.assuming(*b.domain.conditions(), *assumptions)
         domain = real_domain(conclusion, real_domain(premise, domain))
@@ -133,12 +124,9 @@ def dominates(
     return Question(search.claim, lower(search.claim), Scope(domain, assumed), Renaming.of()).verdict(outcome)
 
 
-def _is_formula(rival: Formula) -> bool:
-    return (
-        not is_key(rival)
-        if isinstance(rival, str)
-        else isinstance(rival, sp.Basic) and not isinstance(rival, Statement)
-    )
+def _is_formula(rival: object) -> bool:
+    is_known = is_key(rival) if isinstance(rival, str) else isinstance(rival, Statement)
+    return isinstance(rival, str | sp.Basic) and not is_known
 
 
 def natural_unknowns(first: sp.Basic, second: sp.Basic) -> list[sp.Symbol]:
@@ -235,13 +223,9 @@ class _Implication:
             for digits in (1, 2, 4, 12) if lo < hi and abs(mpmath.mag(hi or 1)) < _MOST_BITS else ():
                 guess = read_value(mpmath.nstr((context().mpf(lo) + hi) / 2, digits))
                 point = values | {y: sp.floor(guess) if range_.integer else guess}
-                is_premised = _is_allowed(point, self.domain) and holds(self.premise, point)
+                is_premised = all(holds(c, point) for c in (*self.domain.conditions(), self.premise))
                 if is_premised and holds(self.conclusion, point) is False:
                     return Outcome("refuted", (Step("the premise holds here, and the conclusion fails"),), Point(point))
         except (DomainError, Undecided, LimitError):
             pass
         return None
-
-
-def _is_allowed(point: Exact, domain: Domain) -> bool:
-    return all(holds(condition, point) for condition in domain.conditions())

@@ -6,7 +6,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -17,13 +17,13 @@ from symbounds.reading.values import read_value
 
 MOST_POINTS = 100_000
 _TABLE_POINTS = 10
-_WIDE = 50
+# Values that are so many times apart are shown on a logarithmic scale.
+WIDE = 50
 _RANGE = re.compile(r"(?P<lo>[^:]+?)\.\.(?P<hi>[^:.][^:]*)(:\s*(?P<points>\d{1,9})\s*)?(:\s*(?P<scale>log|linear))?")
 _COMMA = re.compile(r",(?![^(]*\))")
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(NamedTuple):
     """Exact values of one symbol. `scale` is "log" or "linear" for a range, and None for a list."""
 
     symbol: sp.Symbol
@@ -73,20 +73,18 @@ def _check_size(size: int) -> None:
 
 def _range(text: str, is_count: bool, dense: int | None) -> tuple[list[sp.Expr], str]:
     lo, hi = read_ends(text)
-    options = {part.strip() for part in text.split(":")[1:]}
-    is_wide = dense and min(lo, hi) > 0 and max(lo / hi, hi / lo) >= _WIDE
-    is_log = "log" in options or ("linear" not in options and is_wide)
+    options = [part.strip() for part in text.split(":")[1:]]
+    is_wide = dense and min(lo, hi) > 0 and max(lo / hi, hi / lo) >= WIDE
+    is_log = "log" in options or bool(is_wide and "linear" not in options)
     if is_log and min(lo, hi) <= 0:
         raise SymboundsError(f"the ends of the logarithmic range {text[:60]} must be positive.")
-    if is_log:
-        natural = math.ceil(float(to_mpf(sp.Abs(sp.log(hi / lo)) / sp.log(10))) - 1e-9) + 1
-    else:
-        natural = int(abs(hi - lo)) + 1 if is_count else _TABLE_POINTS
-    size = next((int(option) for option in options if option.isdigit()), dense or max(natural, 2))
+    steps = abs(hi - lo) if is_count else _TABLE_POINTS - 1
+    steps = math.ceil(abs(context().log10(to_mpf(hi / lo))) - 1e-9) if is_log else int(steps)
+    size = int(options[0]) if options and options[0].isdigit() else dense or max(steps + 1, 2)
     if size < 2:
         raise SymboundsError("a range has at least 2 points.")
     _check_size(size)
-    return [lo, *_between(lo, hi, size, bool(is_log), is_count), hi], "log" if is_log else "linear"
+    return [lo, *_between(lo, hi, size, is_log, is_count), hi], "log" if is_log else "linear"
 
 
 def _between(lo: sp.Expr, hi: sp.Expr, size: int, is_log: bool, is_count: bool) -> list[sp.Expr]:

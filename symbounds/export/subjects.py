@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import numbers
-from collections.abc import Iterable, Mapping
-from typing import TypeVar
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeVar
 
 import sympy as sp
 
@@ -43,21 +44,29 @@ def theorem_of(statement: Theorem | Solution) -> Theorem:
     return statement.theorem if isinstance(statement, Solution) else statement
 
 
+def is_converse(statement: Theorem | Solution) -> bool:
+    """Whether it says what an upper bound's inequality implies. The guarantee itself may need less than that."""
+    return isinstance(statement, Solution) and statement.guarantee == "necessary" and statement.theorem.kind == "upper"
+
+
 def distinct_names(statements: Iterable[Theorem | Solution]) -> list[str]:
-    """The name of each, numbered where it repeats."""
-    names: list[str] = []
-    for statement in statements:
-        is_relaxed = isinstance(statement, Solution) and statement.derivation.relaxed
-        name = base = theorem_of(statement).name + ", relaxed" * is_relaxed
-        copies = 1
-        while name in names:
-            copies += 1
-            name = f"{base} {copies}"
-        names.append(name)
-    return names
+    return numbered(map(_name, statements))
 
 
-def by_symbol(mapping: object, keywords: Mapping[str, object]) -> dict[sp.Symbol, object]:
+def _name(statement: Theorem | Solution) -> str:
+    return theorem_of(statement).name + ", relaxed" * (isinstance(statement, Solution) and statement.derivation.relaxed)
+
+
+def numbered(names: Iterable[str], separator: str = " ") -> list[str]:
+    """Each name, with a number where it repeats."""
+    distinct: list[str] = []
+    for name in names:
+        options = (f"{name}{separator}{i}" if i > 1 else name for i in itertools.count(1))
+        distinct.append(next(option for option in options if option not in distinct))
+    return distinct
+
+
+def by_symbol(mapping: object, keywords: Mapping[str, object]) -> dict[sp.Symbol, Any]:
     """What is given, still unread, by plain symbol."""
     given: dict[sp.Symbol, object] = {}
     for key, value in pairs(mapping, keywords):
@@ -84,6 +93,12 @@ def sized_by_n(statement: S, given: Iterable[sp.Symbol]) -> S:
     if size in (None, *given) or theorem.source or N in theorem.domain.symbols:
         return statement
     return statement.subs(size, N)
+
+
+def sized_alike(statements: list[S], given: Collection[sp.Symbol]) -> list[S]:
+    """The same bounds, with one name for the sample size."""
+    sizes = {sample_size(theorem_of(statement)) for statement in statements} - {None}
+    return [sized_by_n(statement, given) for statement in statements] if len(sizes) > 1 else statements
 
 
 def listed(things: Iterable[object]) -> str:

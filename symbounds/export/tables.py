@@ -6,36 +6,32 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from symbounds.export.captions import Captions
 from symbounds.export.cells import Cell, checked_digits, evaluate
 from symbounds.export.subjects import by_symbol
-from symbounds.export.sweeps import Series, Sweep, sweep
+from symbounds.export.sweeps import Series, Sweep, number, sweep
 from symbounds.expr.errors import LimitError
 from symbounds.theory.arguments import Bounds, Points, Variable
 from symbounds.theory.statements.base import notation_for
 from symbounds.typeset.printing import value_text
-from symbounds.typeset.writers import Latex, Markdown, Markup
+from symbounds.typeset.writers import Latex, Markdown, Markup, Writer
 
 MOST_CELLS = 100_000
-_MARKS = {"ok": "!", "vacuous": "*", "outside": "out", "impossible": "none", "undecided": "?"}
-_MEANINGS = {
-    "ok": "with a caveat",
-    "vacuous": "vacuous",
-    "outside": "outside the conditions",
-    "impossible": "no value is enough",
-    "undecided": "not certified",
+# For each status: the mark of a cell with a note, and what it means.
+_MARKS = {
+    "ok": ("!", "with a caveat"),
+    "vacuous": ("*", "vacuous"),
+    "outside": ("out", "outside the conditions"),
+    "impossible": ("none", "no value is enough"),
+    "undecided": ("?", "not certified"),
 }
 _MOST_NOTES = 3
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
-
-Place = tuple[sp.Expr, Series]
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,91 +45,69 @@ class Table:
     cells: tuple[tuple[Cell, ...], ...]
 
     def __repr__(self) -> str:
-        captions = Captions(self.sweep)
-        lines = [self._caption(captions), "", *aligned(self._rows(captions))]
-        return "\n".join([*lines, *[""] * bool(self._failures), *self._notes(captions)])
+        caption, rows, notes = self._parts(Writer())
+        return "\n\n".join(filter(None, [caption, "\n".join(aligned(rows)), "\n".join(notes)]))
 
     def latex(self, notation: Mapping[str, str] | None = None) -> str:
         r"""A table environment. It needs \usepackage{amsmath,amssymb,booktabs}."""
-        captions = self._captions(Latex, notation)
+        caption, rows, notes = self._parts(Latex(notation_for(None, notation)))
         # The braces keep a row that opens with a star or a bracket from being read as an option.
-        head, *rows = (
-            " & ".join([f"{{{row[0]}}}" if row[0][:1] in "*[(" else row[0], *row[1:]]) + r" \\"
-            for row in self._rows(captions)
-        )
-        return "\n".join(
-            [
-                r"\begin{table}[htbp]",
-                r"\centering",
-                rf"\caption{{{' '.join([self._caption(captions), *self._notes(captions)])}}}",
-                r"\smallskip",
-                rf"\begin{{tabular}}{{{'r' * (len(self.sweep.series) + 1)}}}",
-                *(r"\toprule", head, r"\midrule", *rows, r"\bottomrule"),
-                r"\end{tabular}",
-                "\\end{table}\n",
-            ]
-        )
+        head, *body = (" & ".join([f"{{{x}}}" if x[:1] in "*[(" else x, *rest]) + r" \\" for x, *rest in rows)
+        lines = [r"\begin{table}[htbp]", r"\centering", rf"\caption{{{' '.join([caption, *notes])}}}", r"\smallskip"]
+        lines += [rf"\begin{{tabular}}{{{'r' * len(rows[0])}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+        return "\n".join([*lines, r"\end{tabular}", "\\end{table}\n"])
 
     def markdown(self, notation: Mapping[str, str] | None = None) -> str:
         """A caption, a pipe table and the meaning of its marks. `notation` respells symbols, as in {"n": "m"}."""
-        captions = self._captions(Markdown, notation)
-        head, *rows = self._rows(captions)
+        caption, (head, *rows), notes = self._parts(Markdown(notation_for(None, notation)))
         lines = [f"| {' | '.join(row)} |" for row in (head, ["---:"] * len(head), *rows)]
-        return "\n\n".join([self._caption(captions), "\n".join(lines), *self._notes(captions)]) + "\n"
+        return "\n\n".join([caption, "\n".join(lines), *notes]) + "\n"
 
     _repr_markdown_ = markdown
 
     def csv(self) -> str:
         """A line for each cell, with its status and note. No field can be taken for a spreadsheet's formula."""
-        sweep_, stream = self.sweep, io.StringIO()
-        symbols = [*filter(None, [sweep_.axis.symbol, sweep_.second]), *sweep_.fixed]
-        lines = [["theorem", *map(str, symbols), str(sweep_.unknown or "bound"), "status", "note"]]
-        for (point, series), cell in self.places:
-            values = series.values | {sweep_.axis.symbol: point}
-            lines.append([series.name, *(value_text(values[x]) for x in symbols), cell.text, cell.status, cell.note])
+        symbols, stream = [*self.sweep.symbols, *self.sweep.fixed], io.StringIO()
+        lines = [["theorem", *map(str, symbols), str(self.sweep.unknown or "bound"), "status", "note"]]
+        for series, at, cell in self.places:
+            lines.append([series.name, *(value_text(at[x]) for x in symbols), cell.text, cell.status, cell.note])
         csv.writer(stream, lineterminator="\n").writerows(map(_inert, line) for line in lines)
         return stream.getvalue()
 
-    @cached_property
-    def places(self) -> list[tuple[Place, Cell]]:
-        """Each cell, row by row, with the value of the first parameter and the series that it belongs to."""
-        rows = zip(self.sweep.axis.points, self.cells, strict=True)
-        return [((x, series), cell) for x, row in rows for series, cell in zip(self.sweep.series, row, strict=True)]
-
     @property
-    def _failures(self) -> dict[str, list[str]]:
-        found = {
-            status: [cell.note for _, cell in self.places if cell.status == status and cell.note] for status in _MARKS
-        }
-        return {status: list(dict.fromkeys(notes)) for status, notes in found.items() if notes}
+    def places(self) -> Iterator[tuple[Series, dict[sp.Symbol, sp.Expr], Cell]]:
+        """Each cell, row by row, after the series that it belongs to and the values that it was computed at."""
+        for (series, at), cell in zip(_places(self.sweep), itertools.chain(*self.cells), strict=True):
+            yield series, at, cell
 
-    def _captions(self, markup: type[Markup], notation: Mapping[str, str] | None) -> Captions:
-        return Captions(self.sweep, markup(notation_for(None, notation)))
+    def _parts(self, write: Writer) -> tuple[str, list[list[str]], list[str]]:
+        """The caption, the rows with their head, and the notes."""
+        swept, cells = self.sweep, list(itertools.chain(*self.cells))
+        quantity, context = swept.quantity(write), swept.context(write)
+        caption = re.sub(r"^(bound$|sufficient |necessary )", lambda word: word[0].title(), quantity)
+        caption += f": {context}." if context else "."
+        if any(cell.text and not isinstance(cell.value, int) for cell in cells):
+            caption += " Values are rounded to the safe side."
+        rows = [[swept.symbol(swept.axis.symbol, write), *(swept.label(s, write) or quantity for s in swept.series)]]
+        for x, row in zip(swept.axis.points, self.cells, strict=True):
+            rows.append([number(x, write), *(_entry(cell, write) for cell in row)])
+        return caption, rows, list(_notes(cells, write))
 
-    def _caption(self, captions: Captions) -> str:
-        is_rounded = any(cell.text and not isinstance(cell.value, int) for _, cell in self.places)
-        quantity = captions.quantity
-        opening = quantity[0].upper() + quantity[1:] if " " in quantity or quantity == "bound" else quantity
-        context = f": {captions.context}" if captions.context else ""
-        return f"{opening}{context}.{' Values are rounded to the safe side.' * is_rounded}"
 
-    def _rows(self, captions: Captions) -> list[list[str]]:
-        axis = self.sweep.axis
-        head = [captions.symbol(axis.symbol), *(captions.series(s) or captions.quantity for s in self.sweep.series)]
-        rows = zip(axis.points, self.cells, strict=True)
-        return [head, *([captions.value(x), *(_entry(cell, captions) for cell in row)] for x, row in rows)]
+def _entry(cell: Cell, write: Writer) -> str:
+    return (cell.text and write.number(cell.text)) + (cell.note and write.escape(_MARKS[cell.status][0]))
 
-    def _notes(self, captions: Captions) -> list[str]:
-        """What each mark means. The terminal also gets the reasons, which name the points."""
-        lines = []
-        for status, notes in self._failures.items():
-            meaning = f"{captions.words(_MARKS[status])}: {_MEANINGS[status]}"
-            if captions.write:
-                lines.append(f"{meaning}, as {captions.write.prose(notes[0])}" if len(notes) == 1 else f"{meaning}.")
-            else:
-                more = [f"and {len(notes) - _MOST_NOTES} more; --json has them all."] * (len(notes) > _MOST_NOTES)
-                lines += [meaning, *(f"  {note}" for note in [*notes[:_MOST_NOTES], *more])]
-        return lines
+
+def _notes(cells: list[Cell], write: Writer) -> Iterator[str]:
+    """What each mark means. The terminal also gets the reasons, which name the points."""
+    for status, (mark, meaning) in _MARKS.items():
+        notes = list(dict.fromkeys(cell.note for cell in cells if cell.status == status and cell.note))
+        opening = f"{write.escape(mark)}: {meaning}"
+        if notes and isinstance(write, Markup):
+            yield f"{opening}." if notes[1:] else f"{opening}, as {write.prose(notes[0])}"
+        elif notes:
+            more = [f"and {len(notes) - _MOST_NOTES} more; --json has them all."] if notes[_MOST_NOTES:] else []
+            yield "\n  ".join([opening, *notes[:_MOST_NOTES], *more])
 
 
 def table(
@@ -153,26 +127,24 @@ def table(
     return tabulate(sweep(bounds, by_symbol(values, keywords), unknown), digits)
 
 
-def tabulate(sweep_: Sweep, digits: int, track: Callable[[Sequence[Place]], Iterable[Place]] = iter) -> Table:
+def tabulate(swept: Sweep, digits: int, track: Callable[[Sequence[Any]], Iterable[Any]] = iter) -> Table:
     """`track` wraps the places of the cells as they are worked through, to show progress."""
-    axis, digits = sweep_.axis, checked_digits(digits)
-    if (size := len(axis.points) * len(sweep_.series)) > MOST_CELLS:
+    width, digits = len(swept.series), checked_digits(digits)
+    if (size := len(swept.axis.points) * width) > MOST_CELLS:
         raise LimitError(f"this table has {size:,} cells, and the limit is {MOST_CELLS:,}. For more, use lambdify.")
-    places = track(list(itertools.product(axis.points, sweep_.series)))
-    cells = [evaluate(series.quantity, series.values | {axis.symbol: x}, digits) for x, series in places]
-    width = len(sweep_.series)
-    return Table(sweep_, tuple(tuple(cells[i : i + width]) for i in range(0, size, width)))
+    cells = [evaluate(series.quantity, at, digits) for series, at in track(_places(swept))]
+    return Table(swept, tuple(tuple(cells[i : i + width]) for i in range(0, size, width)))
 
 
-def aligned(rows: list[list[str]], left: Iterable[int] = ()) -> list[str]:
+def _places(swept: Sweep) -> list[tuple[Series, dict[sp.Symbol, sp.Expr]]]:
+    return [(series, series.values | {swept.axis.symbol: x}) for x in swept.axis.points for series in swept.series]
+
+
+def aligned(rows: list[list[str]], left: Collection[int] = ()) -> list[str]:
     """Lines of columns, flush right but for those in `left`."""
-    widths, left = [max(map(len, column)) for column in zip(*rows, strict=True)], set(left)
-    pad = [str.ljust if i in left else str.rjust for i in range(len(widths))]
-    return ["  ".join(pad[i](text, widths[i]) for i, text in enumerate(row)).rstrip() for row in rows]
-
-
-def _entry(cell: Cell, captions: Captions) -> str:
-    return (captions.number(cell.text) if cell.text else "") + captions.words(_MARKS[cell.status]) * bool(cell.note)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pattern = "  ".join(f"{{:{'<' if i in left else '>'}{width or ''}}}" for i, width in enumerate(widths))
+    return [pattern.format(*row).rstrip() for row in rows]
 
 
 def _inert(field: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -316,8 +317,9 @@ class Row(Node):
                 whole += box(",") if sign == "," else Box()
                 whole += box(_CONNECTIVES[sign], 1.2 if sign == "," else 2.8).breakable(_AT_CONNECTIVE)
             elif sign:
-                whole += box(f" {_SIGNS.get(sign, sign)} ").breakable(_AT_RELATION)
-            whole += style.fenced(item) if self._encloses(item) else style(item)
+                whole += box(f" {_SIGNS.get(sign, sign)} ").breakable(math.inf if sign in ("in", ":") else _AT_RELATION)
+            part = style.fenced(item) if self._encloses(item) else style(item)
+            whole += part.breakable(_AT_CONNECTIVE) if sign == ":" else part
         return whole
 
 

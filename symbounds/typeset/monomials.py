@@ -204,7 +204,7 @@ def short_power(term: Term, k: Fraction | int) -> Term | None:
     """term**k, if that needs no exponent: it is the term, its reciprocal, or a small rational."""
     if abs(k) == 1:
         return term**k
-    is_small = k.denominator == 1 and not term.powers and height(term.coefficient).bit_length() * abs(k) <= 24
+    is_small = k.denominator == 1 and not term.powers and height(term.coefficient).bit_length() * abs(int(k)) <= 24
     return Term(term.coefficient ** int(k)) if is_small and term.coefficient else None
 
 

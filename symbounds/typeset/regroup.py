@@ -113,7 +113,7 @@ def _change_base(term: Term, base: int) -> Term:
     """Spends each ln(base) in the denominator on a logarithm, or on a sum of them, in the numerator."""
     unit = Log(Term(Fraction(base)))
     for factor, k in term.powers:
-        left = dict(term.powers).get(unit, 0)
+        left = dict(term.powers).get(unit, Fraction(0))
         if factor == unit or k * left >= 0 or abs(k) > abs(left):
             continue
         if isinstance(factor, Log) and factor.base is None:

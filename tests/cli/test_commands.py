@@ -146,3 +146,7 @@ def test_help_has_examples(name):
 
 def test_version():
     assert run("--version").stdout == f"symbounds {sb.__version__}\n"
+
+
+def test_the_name_of_a_sum_is_shown():
+    assert "total for Sum(c_i^2, (i, 1, n))" in run(r"solve 't \ge 1/\sum_{i=1}^n c_i^2' --for t").stdout

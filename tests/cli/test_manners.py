@@ -37,7 +37,7 @@ def test_a_usage_error_that_nobody_reads_is_no_refutation(closed_pipe):
 
 
 def test_an_interrupt_is_no_refutation(run):
-    with mock.patch("symbounds.cli.inputs.load", side_effect=KeyboardInterrupt):
+    with mock.patch("symbounds.cli.inputs.Request.load", side_effect=KeyboardInterrupt):
         assert run("solve", "hoeffding", code=130).stderr == "interrupted.\n"
 
 

@@ -236,3 +236,9 @@ def test_the_command_sets_two_bounds_against_each_other(run):
 )
 def test_bad_input(run, arguments, message):
     assert message in run("compare", *arguments.split(), code=2).stderr
+
+
+def test_the_converse_of_an_upper_bound_is_not_ranked_as_sufficient():
+    size = sb.bound("n >= log(n)/epsilon^2 + 1/delta", setting="fixed").solve("n", necessary=True, side="least")
+    result = sb.compare("fixed", epsilon=0.1, delta=0.05, bounds=size)
+    assert "need not suffice" in reasons(result)["bound"]

@@ -163,3 +163,11 @@ def test_the_command(run, tmp_path):
 )
 def test_bad_input(run, arguments, message):
     assert message in run("table", "vc-uniform", *arguments.split(), code=2).stderr
+
+
+def test_the_converse_of_an_upper_bound_is_not_called_necessary():
+    converse = sb.theorem("hoeffding").solve("n", necessary=True)
+    alone = sb.table(converse, epsilon=[0.1], delta=0.05)
+    assert repr(alone).startswith("n needed for the inequality to hold: hoeffding")
+    assert "necessary" not in repr(sb.table([converse, "hoeffding"], epsilon=[0.1], delta=0.05)).lower()
+    assert repr(sb.table("simon", epsilon=[0.01], h=4)).startswith("Necessary n")

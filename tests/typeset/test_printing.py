@@ -9,6 +9,7 @@ import sympy as sp
 from printed_formulas import CAPACITY, LEVEL, TYPICAL
 from sympy import E, Rational, exp, log, sqrt
 
+import symbounds as sb
 from symbounds.expr.domain import is_integer, is_real
 from symbounds.expr.errors import LimitError, SymboundsError
 from symbounds.expr.functions import BinomialSum, BinomialTail, Growth, Held, U, kl
@@ -199,3 +200,18 @@ def test_a_page_compiles_with_nothing_in_the_margin(tmp_path):
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=120)
     assert run.returncode == 0, run.stdout[-1500:]
     assert r"Overfull \hbox" not in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        (r"t^2/\sum_{i=1}^n c_i^2", "t^2/Sum(c_i^2, (i, 1, n))"),
+        (r"\mathbb{E}[X^2] - \mathbb{E}[X]^2", "E[X^2] - E[X]^2"),
+        (r"2\Pr[X > 1]", "2*P(X > 1)"),
+        (r"(\sup_x f(x))^2", "(sup_x f(x))^2"),
+        (r"\sup_x f(x)^2", "(sup_x f(x)^2)"),
+        (r"\mathrm{KL}(Q\|P)/n", "KL/n"),
+    ],
+)
+def test_terminal_text_says_what_a_quantity_is(typed, text):
+    assert to_text(sb.parse(typed)) == text

@@ -1,1 +1,0 @@
-"""One module for each command. Each imports SymPy only when it runs, so that --help is quick."""
