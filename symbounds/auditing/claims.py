@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
+import sympy as sp
+
 from symbounds.expr.errors import SymboundsError
 
 WRONG_FORMULA, MISSING_CONDITION, REVERSED_SIGN = FAULTS = ("wrong formula", "missing condition", "reversed sign")
@@ -84,6 +86,10 @@ class Claim:
             f"`fault` must be one of {', '.join(FAULTS)}.": self.fault not in (None, *FAULTS),
         }
         return next((problem for problem, found in problems.items() if found), "")
+
+
+def is_python(thing: object) -> bool:
+    return callable(thing) and not isinstance(thing, sp.Basic)
 
 
 def _lasting(values: Any) -> Any:

@@ -1,225 +1,136 @@
-"""A claim in the engines' terms, and the finding that their outcome makes."""
+"""A declared claim as it is read, with names substituted, and its verdict on a domain or at one point."""
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import sympy as sp
-from sympy.core.relational import Relational
 
-from symbounds.auditing.claims import Claim
-from symbounds.auditing.findings import Finding
-from symbounds.expr.domain import Domain, conjuncts
+from symbounds.auditing.claims import Claim, is_python
+from symbounds.auditing.findings import Finding, failure, why_unknown
+from symbounds.expr.domain import conjuncts
 from symbounds.expr.errors import DomainError, SymboundsError, SymboundsWarning, Undefined
-from symbounds.expr.orders import Asymptotic
-from symbounds.expr.rebuild import substitute
 from symbounds.expr.steps import Step
-from symbounds.expr.symbols import Point, Renaming, symbols_of
-from symbounds.expr.terms.lowering import Lowered, as_conditions, lower
+from symbounds.expr.symbols import Point, Renaming, canonical_name, symbols_of
+from symbounds.expr.terms.lowering import Lowered
 from symbounds.kernel.evaluation.exact import holds
-from symbounds.kernel.rules.logic import evaluate
 from symbounds.prove.outcome import Outcome
-from symbounds.reading.reader import CONVENTIONS, Reading, read
+from symbounds.reading.reader import Reading
 from symbounds.reading.values import read_value
-from symbounds.theory.checking import Question, Verdict, beyond_algebra, pose, sides_at
-from symbounds.theory.inputs import conditions_from, limit_from, name_of, standard, term_from
-from symbounds.typeset.numerals import told_apart
+from symbounds.theory.checking import Verdict, pose, sides_at, verdict_on
+from symbounds.theory.inputs import limit_from, name_of, read_with, reading_from, standard
 from symbounds.typeset.printing import to_text
 
+Case = Mapping[str, Any]
 Values = Mapping[sp.Symbol, sp.Expr]
 
 
 @dataclass(frozen=True)
 class Problem:
-    """In plain symbols, with its definitions substituted. `shown` is the formula as its author wrote it."""
+    """The conditions of the `reading` include the claim's assumptions, and its warnings those about every part."""
 
-    claim: Lowered
-    assumptions: tuple[sp.Basic, ...]
+    reading: Reading
     limit: dict[sp.Symbol, sp.Expr] | None
-    renaming: Renaming
-    shown: sp.Basic | None
-    warnings: tuple[str, ...]
 
-    formula = property(lambda self: self.claim.value)
+    @classmethod
+    def of(cls, statement: object, claim: Claim) -> Problem:
+        """The statement under the claim's assumptions, with the formulas of its `let` put in."""
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", SymboundsWarning)
+            syntax = claim.syntax, claim.log_base
+            reading, conditions = read_with(_formula(statement), claim.assume, "a claim", *syntax, is_lenient=True)
+            formulas = {name: value for name, value in (claim.let or {}).items() if not is_python(value)}
+            lets = {name: reading_from(_formula(value), "a value", *syntax).term for name, value in formulas.items()}
+        conditions += Renaming.of(reading.lowered, *lets.values(), *conditions).assumptions()
+        doubts = tuple(str(warning.message) for warning in caught if warning.category is SymboundsWarning)
+        limit = None if claim.limit is None else limit_from(claim.limit)
+        problem = cls(replace(reading, conditions=tuple(conditions), warnings=doubts), limit)
+        for name, value in reversed(lets.items()):
+            if not isinstance(value, sp.Expr):
+                raise DomainError(f"`let` needs an expression for {name}, not a relation.")
+            problem = problem.at({x: value for x in problem.symbols if canonical_name(x.name) == name_of(name)})
+        return problem
 
     @cached_property
-    def question(self) -> Question:
-        return replace(pose(self.claim, self.assumptions, self.limit), renaming=self.renaming)
+    def claim(self) -> Lowered:
+        return standard(self.reading.term)
 
-    @property
-    def domain(self) -> Domain:
-        return self.question.scope.domain
+    @cached_property
+    def symbols(self) -> list[sp.Symbol]:
+        return symbols_of(self.claim, *self.reading.conditions)
 
-    @property
-    def obstacle(self) -> str:
-        """Why algebra has nothing to say, if so."""
-        return beyond_algebra(self.renaming.outward(self.claim), self.limit)
-
-    def at(self, values: Mapping[sp.Symbol, sp.Basic]) -> Problem:
+    def at(self, values: Values) -> Problem:
         try:
-            claim = substitute(self.claim, values)
+            problem = replace(self, reading=self.reading.substituted(values)) if values else self
+            _ = problem.claim
         except Undefined:
             raise Undefined(f"it has no real value where {to_text(dict(values))}.") from None
-        assumptions = (c for old in self.assumptions for c in as_conditions(substitute(lower(old), values)))
-        return replace(self, claim=claim, assumptions=tuple(assumptions))
+        return problem
 
-    def decide(self, seconds: float) -> Outcome:
-        return self.question.decide(seconds)
+    def verdict(self, seconds: float) -> Verdict:
+        return verdict_on(self.reading, self.reading.conditions, self.limit, seconds)
 
-    def evaluate(self, values: Values) -> Outcome:
-        """The outcome at one point, by exact arithmetic. Raises `Undefined` where the claim is not real."""
-        formula = self.formula
-        if isinstance(formula, sp.Implies):
-            premise = holds(formula.args[0], values)
-            if not premise:
-                return (
-                    Outcome("unknown") if premise is None else Outcome("proved", proof=evaluate(self.formula, values))
-                )
-            formula = formula.args[1]
+    def holds_at(self, values: Values) -> bool | None:
+        """By exact arithmetic. Raises `Undefined` where the claim is not real."""
         if any(holds(need, values) is False for need in self.claim.hidden):
             raise Undefined("it has no real value")
-        truths = {link: holds(link, values) for link in conjuncts([formula])}
-        for link, truth in truths.items():
-            if truth is False:
-                step = Step("At the witness, exact evaluation shows that this is false", link)
-                return Outcome("refuted", (step,), Point(values), link)
-        return Outcome("proved", proof=evaluate(self.formula, values)) if all(truths.values()) else Outcome("unknown")
+        return holds(self.claim.value, values)
 
-    def refuted_at(self, values: Values) -> Outcome | None:
-        """The refutation at a suggested point, if that lies in the domain and the claim is false there."""
-        if self.limit is not None or not set(self.domain.symbols) <= set(values):
+    def refutation_at(self, values: Values) -> Verdict:
+        """For a point at which the claim does not hold."""
+        formula = self.claim.value
+        links = conjuncts(formula.args[1:] if isinstance(formula, sp.Implies) else [formula])
+        link = next(link for link in links if holds(link, values) is False)
+        step, witness = Step("At the witness, exact evaluation shows that this is false", link), Point(values)
+        sides = sides_at(Outcome("refuted", witness=witness, failed=link))
+        return Verdict(formula, "refuted", self.reading.conditions, (step,), witness, sides)
+
+    def suggested_refutation(self, witness: Case) -> Verdict | None:
+        """None unless the point lies in the domain, defaults included, and the claim is false there."""
+        domain = pose(self.claim, self.reading.conditions).scope.domain
+        point, values = values_in(witness, domain.symbols), values_in(witness, self.symbols)
+        if self.limit is not None or self.reading.unread or len(point) < len(domain.symbols):
             return None
         try:
-            outcome = self.evaluate(values) if all(holds(c, values) for c in self.domain.conditions()) else None
+            if all(holds(c, point) for c in domain.conditions()) and self.holds_at(values) is False:
+                return replace(self.refutation_at(values), conditions=tuple(domain.conditions()))
         except Undefined:
-            return None
-        return outcome if outcome and outcome.status == "refuted" else None
+            pass
+        return None
 
-    def finding(self, outcome: Outcome) -> Finding:
-        """Without its place."""
-        verdict = self.question.verdict(outcome)
-        if outcome.status == "unknown":
-            message = f"{to_text(self.shown)} is neither proved nor refuted. {why_unknown(verdict)}".rstrip(". ")
+    def finding(self, verdict: Verdict) -> Finding:
+        formula = self.reading.expr
+        if verdict.status == "unknown":
+            message = f"{to_text(formula)} is neither proved nor refuted. {why_unknown(verdict)}".rstrip(". ")
+        elif verdict.status == "refuted":
+            link = verdict.steps[-1].formula
+            whose = f"in {to_text(link)} " if isinstance(link, sp.Rel) and not isinstance(formula, sp.Rel) else ""
+            message = f"{to_text(formula)} {failure(verdict, str, whose)}"
         else:
-            message = _proof(self) if outcome.status == "proved" else refutation(self, outcome)
-        return replace(finding_of(verdict, message), formula=self.shown)
+            # SymPy may have done the whole step on reading it.
+            is_trivial = isinstance(formula, sp.Eq) and formula.lhs == formula.rhs
+            message = f"both sides are {to_text(formula.lhs)}" if is_trivial else f"{to_text(formula)} holds"
+            if self.limit:
+                message += " as " + ", ".join(f"{x} -> {to_text(target)}" for x, target in self.limit.items())
+            if verdict.conditions:
+                message += f" for {to_text(verdict.conditions)}"
+        return replace(Finding.of(verdict, message), formula=formula)
 
 
-@contextmanager
-def collected_warnings() -> Iterator[list[str]]:
-    said: list[str] = []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", SymboundsWarning)
-        yield said
-    said += [str(warning.message) for warning in caught if warning.category is SymboundsWarning]
+def values_in(case: Case, symbols: list[sp.Symbol]) -> Values:
+    """For those of the symbols that the case names."""
+    named = {name_of(name): value for name, value in case.items()}
+    return {x: read_value(named[name]) for x in symbols if (name := canonical_name(x.name)) in named}
 
 
-def reading_of(given: object, claim: Claim) -> Reading:
-    if isinstance(given, str):
-        return read(given, claim.syntax, claim.log_base, CONVENTIONS)
+def _formula(given: object) -> object:
+    """A claim without a formula, such as a Python function, has `true` for one."""
     if isinstance(given, bool) or given is sp.true or given is sp.false:
         raise SymboundsError(f"the claim became {given} before it arrived. Give it as text, or with evaluate=False.")
-    return Reading(term_from(given, "a claim") if isinstance(given, sp.Basic) else read_value(given))
-
-
-def problem_of(claim: Claim) -> Problem:
-    """Reads a claim. One whose statement is a Python function has `true` for a formula."""
-    is_function = is_python(claim.statement) or claim.statement is None
-    reading = Reading(sp.true) if is_function else reading_of(claim.statement, claim)
-    with collected_warnings() as doubts:
-        assumptions = [*conditions_from(claim.assume, claim.syntax, claim.log_base), *reading.conditions]
-    lets = {name: reading_of(value, claim) for name, value in (claim.let or {}).items() if not is_python(value)}
-    every = [reading, *lets.values()]
-    renaming = Renaming.of(*(r.lowered for r in every), *assumptions)
-    inward = renaming.inward
-    problem = Problem(
-        inward(standard(reading.term)),
-        (*map(inward, assumptions), *renaming.assumptions()),
-        None if claim.limit is None else limit_from(claim.limit),
-        renaming,
-        None if is_function else reading.expr,
-        (*(warning for r in every for warning in r.warnings), *doubts),
-    )
-    for name, value in reversed(lets.items()):
-        if not isinstance(value.expr, sp.Expr):
-            raise DomainError(f"`let` needs an expression for {name}, not a relation.")
-        x = sp.Symbol(name_of(name))
-        if x in symbols_of(problem.claim, *problem.assumptions):
-            problem = problem.at({x: inward(standard(value.term))})
-    return replace(problem, shown=renaming.outward(problem.formula)) if lets and not is_function else problem
-
-
-def is_python(thing: object) -> bool:
-    return callable(thing) and not isinstance(thing, sp.Basic)
-
-
-def finding_of(verdict: Verdict, message: str) -> Finding:
-    return Finding(
-        verdict.status,
-        message,
-        witness=verdict.witness,
-        formula=verdict.claim,
-        conditions=verdict.conditions,
-        steps=verdict.steps,
-        proof=verdict.proof,
-    )
-
-
-def _proof(problem: Problem) -> str:
-    limit = ", ".join(f"{x} -> {to_text(target)}" for x, target in (problem.limit or {}).items())
-    domain = to_text(problem.domain) if problem.domain.symbols else ""
-    # SymPy may have done the whole step on reading it.
-    is_plain = isinstance(problem.shown, sp.Eq) and problem.shown.lhs == problem.shown.rhs
-    said = f"both sides are {to_text(problem.formula.lhs)}" if is_plain else f"{to_text(problem.shown)} holds"
-    return said + f" as {limit}" * bool(limit) + f" for {domain}" * bool(domain)
-
-
-def refutation(problem: Problem, outcome: Outcome) -> str:
-    verdict = Verdict(
-        problem.formula, "refuted", witness=outcome.witness, sides=sides_at(outcome), holds_on=outcome.holds_on
-    )
-    is_part = isinstance(outcome.failed, Relational) and outcome.failed != problem.formula
-    return f"{to_text(problem.shown)} {failure(verdict, str, f'in {to_text(outcome.failed)} ' if is_part else '')}"
-
-
-def failure(verdict: Verdict, spelt: Callable[[sp.Basic], str], whose: str = "") -> str:
-    """Where a claim fails and by how much, to follow the claim."""
-    message = "fails"
-    if verdict.model:
-        message += " at " + "; ".join(line.render(spelt) for line in verdict.model)
-    elif verdict.witness:
-        is_path = verdict.claim.has(Asymptotic)
-        point = point_text({spelt(x) if isinstance(x, sp.Symbol) else x: value for x, value in verdict.witness.items()})
-        message += f" along {point} as t grows" if is_path else f" at {point}"
-    if verdict.sides:
-        left, right = told_apart(*verdict.sides)
-        message += f": {whose}the left side is {left} and the right side is {right}"
-    return message + (f". {step_text(verdict.holds_on)}" if verdict.holds_on else "")
-
-
-def why_unknown(verdict: Verdict) -> str:
-    reason = step_text(verdict.steps[0]).split(". The search")[0] if verdict.steps else ""
-    return reason[:1].upper() + reason[1:]
-
-
-def value_text(value: Any) -> str:
-    """A case may hold anything, such as a tuple of points."""
-    if isinstance(value, set | frozenset):
-        return "{" + ", ".join(sorted(map(value_text, value))) + "}"
-    if isinstance(value, list | tuple):
-        return "(" + ", ".join(map(value_text, value)) + ")"
-    return to_text(value) if isinstance(value, sp.Basic) else getattr(value, "__name__", None) or str(value)
-
-
-def point_text(point: Mapping[Any, Any]) -> str:
-    return ", ".join(f"{x} = {value_text(value)}" for x, value in point.items())
-
-
-def step_text(step: Step) -> str:
-    reason = step.render(to_text)
-    return reason if step.formula is None else f"{reason}: {to_text(step.formula)}"
+    if given is None or is_python(given):
+        return sp.true
+    return given if isinstance(given, str | sp.Basic) else read_value(given)

@@ -9,8 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from symbounds.auditing.findings import Finding, Reason
-from symbounds.auditing.problems import step_text, value_text
+from symbounds.auditing.findings import Finding, Reason, step_text, value_text
 from symbounds.typeset.printing import escape_latex, latex_lines, to_latex, to_text
 
 _HEADINGS = {
@@ -60,20 +59,20 @@ def tally(findings: Sequence[Finding]) -> str:
 
 def summary(finding: Finding) -> str:
     """All that is said of a finding, on one line that is safe for a terminal."""
-    line = ". ".join(text.rstrip(".") for text in _sentences(finding))
-    return "".join(c if c.isprintable() else " " for c in line)
+    facts = _facts(finding, finding.about.rstrip("."))
+    return _printable(". ".join((f"{label}: {text}" if label else text).rstrip(".") for label, text in facts))
 
 
-def _sentences(finding: Finding) -> list[str]:
-    labelled = [f"{label}: {text}" for label, text in _details(finding)]
-    return [f"{finding.about.rstrip('.')}: {finding.message}" if finding.about else finding.message, *labelled]
-
-
-def _details(finding: Finding) -> list[tuple[str, str]]:
-    details = [("Fault", finding.fault or "")]
+def _facts(finding: Finding, subject: str = "Finding") -> list[tuple[str, str]]:
+    """Each with its label. That of the message is `subject`."""
+    facts = [(subject, finding.message), ("Fault", finding.fault or "")]
     if correction := finding.correction:
-        details.append((f"Correction ({correction.status})", summary(correction)))
-    return [(label, text) for label, text in [*details, ("Note", finding.note)] if text]
+        facts.append((f"Correction ({correction.status})", summary(correction)))
+    return [(label, text) for label, text in [*facts, ("Note", finding.note)] if text]
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def as_json(finding: Finding) -> dict[str, Any]:
@@ -109,12 +108,8 @@ def _title(finding: Finding) -> str:
     return f"{finding.place}: {finding.about}" if finding.about else finding.place
 
 
-def _facts(finding: Finding) -> list[tuple[str, str]]:
-    return [("Finding", finding.message), *_details(finding)]
-
-
 def _markdown_text(text: str) -> str:
-    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    line = " ".join(_printable(text).split())
     # Only what Markdown would act on is escaped, so that the source stays readable too.
     special = r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|<(?![ =])|<(?==\S)|&(?! )|:(?=//)|(?<=www)\.|@"
     return re.sub(special, lambda found: "&lt;" if found[0] == "<" else "\\" + found[0], line)

@@ -229,15 +229,24 @@ def check(
             raise SymboundsError(f"{claim.name} is cited, not algebra. Check a claim about its formula instead.")
         claim, assume = claim.relation, [assume, claim.conditions]
     reading, assumptions = read_with(claim, assume, "a claim", syntax, log_base, is_lenient=True)
-    lowered, targets = standard(reading.term), None if limit is None else limit_from(limit)
+    verdict = verdict_on(reading, assumptions, None if limit is None else limit_from(limit), float(timeout))
+    if verdict.claim in (sp.true, sp.false) and not isinstance(claim, str):
+        reason = f"SymPy turned the claim into {claim} before it arrived. Give it as text, or with evaluate=False"
+        return Verdict(verdict.claim, "unknown", verdict.conditions, Steps([Step(reason)]), obstacle=Obstacle.NO_RULE)
+    return verdict
+
+
+def verdict_on(
+    reading: Reading, assumptions: Sequence[sp.Basic], targets: dict[sp.Symbol, sp.Expr] | None, seconds: float
+) -> Verdict:
+    """`check`, for a claim that has been read."""
+    lowered = standard(reading.term)
     question = pose(lowered, assumptions, targets)
     if signed := _signed_orders(reading, question):
         lowered = standard(substitute(reading.term, signed))
         question = pose(lowered, assumptions, targets)
     obstacle = "" if question.laws else beyond_algebra(lowered, targets)
-    if lowered.value in (sp.true, sp.false) and not isinstance(claim, str):
-        obstacle = f"SymPy turned the claim into {claim} before it arrived. Give it as text, or with evaluate=False"
-    outcome = _unknown(obstacle) if obstacle else question.decide(float(timeout))
+    outcome = _unknown(obstacle) if obstacle else question.decide(seconds)
     if outcome.status == "refuted" and reading.unread:
         outcome = _unknown(f"it is false without `{reading.unread[0][0]}`, which could not be read as a condition")
     return question.verdict(outcome)

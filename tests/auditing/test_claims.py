@@ -164,3 +164,15 @@ def test_a_misdeclared_claim_raises(keywords):
 def test_bad_arguments_raise(source, timeout):
     with pytest.raises(sb.SymboundsError):
         sb.audit(source, timeout=timeout)
+
+
+@pytest.mark.parametrize(
+    ("statement", "keywords"),
+    [
+        (r"x^2 \le x \quad \text{for small } x", {"assume": "x > 0"}),
+        (r"-n^2 \le O(n)", {"limit": "n -> oo"}),
+        (r"\pi^2 \le \pi", {"assume": r"0 < \pi < 1"}),
+    ],
+)
+def test_a_true_claim_is_not_refuted_by_a_reading_that_check_would_not_make(statement, keywords):
+    assert finding(statement, **keywords).status != "refuted"

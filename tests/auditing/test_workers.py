@@ -8,18 +8,20 @@ import pytest
 import symbounds as sb
 
 SCRIPT = """
-import sys, symbounds as sb
+import sys, threading, symbounds as sb
 from symbounds.auditing import workers
 workers._SECONDS_BEFORE_WORKERS = 0
-take, helped = workers._Pool.take, []
+helped = threading.Event()
 
-def slow_take(pool, awaited=None):
-    '''This process waits until a worker has had a task.'''
-    if awaited is None:
-        helped.append(1)
-    return take(pool, awaited) if helped else __import__("time").sleep(0.05)
+class Future(workers.Future):
+    def set_result(self, result):
+        '''This process waits until a worker has finished a task.'''
+        if threading.current_thread() is not threading.main_thread():
+            helped.set()
+        assert helped.wait(100)
+        super().set_result(result)
 
-workers._Pool.take = slow_take
+workers.Future = Future
 print("started", *((f.line, f.label, f.uses, f.proof is not None) for f in sb.audit(sys.argv[1], jobs=2)))
 """
 

@@ -10,7 +10,7 @@ import sympy as sp
 from symbounds.auditing.context.conventions import as_relations, iterates_in
 from symbounds.auditing.context.remarks import Dialect
 from symbounds.auditing.context.terms import Letters
-from symbounds.auditing.judging import ENGINE_FAULTS
+from symbounds.auditing.findings import ENGINE_FAULTS
 from symbounds.auditing.source.tokens import joined
 from symbounds.auditing.structure.document import Document
 from symbounds.expr.domain import conjuncts

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import partial
+from warnings import catch_warnings
 
 from symbounds.auditing.context import remarks
 from symbounds.auditing.context.conventions import Dialects
@@ -15,8 +16,7 @@ from symbounds.auditing.context.directives import Directive, InForce, directive_
 from symbounds.auditing.context.hypotheses import Hypothesis
 from symbounds.auditing.context.readings import Readings
 from symbounds.auditing.context.scope import Remarks
-from symbounds.auditing.findings import Finding, Reason
-from symbounds.auditing.judging import ENGINE_FAULTS, cause
+from symbounds.auditing.findings import ENGINE_FAULTS, Finding, Reason, cause
 from symbounds.auditing.links.attempts import Attempt
 from symbounds.auditing.links.examining import examined
 from symbounds.auditing.links.places import (
@@ -31,13 +31,12 @@ from symbounds.auditing.links.places import (
     link_at,
     relation_at,
 )
-from symbounds.auditing.problems import collected_warnings
 from symbounds.auditing.source.packages import missing_warning
 from symbounds.auditing.source.tokens import Kind, Token
 from symbounds.auditing.structure.chains import Aside, Display, Sign, Statement, continued, split_display
 from symbounds.auditing.structure.document import Document, Formula, read_document
 from symbounds.expr.budget import within
-from symbounds.expr.errors import LimitError, SymboundsError, suggestion
+from symbounds.expr.errors import LimitError, SymboundsError, SymboundsWarning, suggestion
 from symbounds.expr.terms.operations import evaluated
 from symbounds.reading import vocabulary as v
 
@@ -138,7 +137,7 @@ class Draft:
                 if directive.word in ("check", "implies", "define", "skip"):
                     self._waiting.append(directive)
                     continue
-                with collected_warnings():
+                with catch_warnings(action="ignore", category=SymboundsWarning):
                     self._in_force = self._in_force.after(directive)
                 self._section += directive.word == "reset"
             except SymboundsError as error:

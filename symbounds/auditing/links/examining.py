@@ -8,14 +8,13 @@ from functools import partial
 import sympy as sp
 
 from symbounds.auditing.context.terms import atoms_of, is_plain, letters_of
-from symbounds.auditing.findings import Finding, Reason
+from symbounds.auditing.findings import Finding, Reason, failure, why_unknown
 from symbounds.auditing.links import fairness
 from symbounds.auditing.links.attempts import Attempt
 from symbounds.auditing.links.doubts import Doubt, check_is_about_numbers, introduced, line_of, strangers
 from symbounds.auditing.links.places import Demand, Link, NotJudged
 from symbounds.auditing.links.proving import best_attempt
 from symbounds.auditing.links.repairs import Repair, repair_of, telling_repair
-from symbounds.auditing.problems import failure, finding_of, why_unknown
 from symbounds.expr.budget import within
 from symbounds.theory.checking import Verdict
 from symbounds.typeset.printing import to_latex, to_text
@@ -93,7 +92,7 @@ def _withheld(link: Link, attempt: Attempt, verdict: Verdict, doubt: Doubt) -> F
 
 
 def _finding(attempt: Attempt, verdict: Verdict, message: str) -> Finding:
-    return replace(finding_of(verdict, message), uses=tuple(sorted({h.token.line for h in attempt.used})))
+    return replace(Finding.of(verdict, message), uses=tuple(sorted({h.token.line for h in attempt.used})))
 
 
 def _basis(link: Link, attempt: Attempt, verdict: Verdict) -> str:

@@ -15,11 +15,10 @@ from symbounds.auditing.context.readings import Formula, Readings
 from symbounds.auditing.context.remarks import Dialect, Origin
 from symbounds.auditing.context.scope import Remarks, Standing, Vantage
 from symbounds.auditing.context.terms import atoms_of, is_plain, parts_of, spelling
-from symbounds.auditing.findings import Reason
-from symbounds.auditing.judging import cause
+from symbounds.auditing.findings import Reason, cause
 from symbounds.auditing.links.attempts import Attempt
 from symbounds.auditing.source.files import stray_byte
-from symbounds.auditing.source.macros import UNKNOWN
+from symbounds.auditing.source.tokens import UNKNOWN
 from symbounds.auditing.structure.chains import Aside, Sign, Statement
 from symbounds.expr.errors import SymboundsError
 from symbounds.expr.orders import Asymptotic

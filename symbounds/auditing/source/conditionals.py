@@ -6,8 +6,8 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 
-from symbounds.auditing.source.macros import NO_VALUE, TRUE, UNKNOWN, Macro
-from symbounds.auditing.source.tokens import SPACE, Stream, Token, Unclosed, joined
+from symbounds.auditing.source.macros import NO_VALUE, TRUE, Macro
+from symbounds.auditing.source.tokens import SPACE, UNKNOWN, Stream, Token, joined
 from symbounds.reading.scanning.tex import is_control_word
 
 Truth = bool | None
@@ -101,7 +101,7 @@ class Conditionals:
                 return token.text
             passed.append(token)
             depth += self._opens(token, stream) - (token.text == r"\fi")
-        raise Unclosed(passed)
+        raise stream.unclosed(passed)
 
     def _value(self, command: str, stream: Stream) -> Truth:
         if command == r"\ifnum":
@@ -123,14 +123,10 @@ class Conditionals:
     def _number(self, stream: Stream) -> int | None:
         """None for one of TeX's registers."""
         digits = ""
-        while token := self._next_expanded(stream):
-            if token.text.isdecimal() or (token.text == "-" and not digits):
-                digits += token.text
-            elif token.text != SPACE and digits:
-                stream.push([token])
-                break
-            elif token.text != SPACE or digits:
-                break
+        while (token := self._next_expanded(stream)) and re.fullmatch(r" *-?[0-9]*", digits + token.text):
+            digits += token.text.strip()
+        if token and digits and token.text != SPACE:
+            stream.push([token])
         return int(digits) if re.fullmatch("-?[0-9]{1,10}", digits) else None
 
     def _is_defined(self, name: str) -> Truth:

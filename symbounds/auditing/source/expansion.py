@@ -5,22 +5,20 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import takewhile
 
 from symbounds.auditing.source import conditionals, packages
 from symbounds.auditing.source.files import INCLUDABLE, Files
-from symbounds.auditing.source.macros import DECLARATIONS, OPAQUE, UNKNOWN, Macro
-from symbounds.auditing.source.tokens import PARAGRAPH, SPACE, Kind, Stream, Token, Unclosed, joined, tokenize
+from symbounds.auditing.source.macros import DECLARATIONS, OPAQUE, Macro
+from symbounds.auditing.source.tokens import PARAGRAPH, SPACE, UNKNOWN, Kind, Stream, Token, Unclosed, joined, tokenize
 from symbounds.expr.errors import LimitError
 from symbounds.reading.vocabulary import SIGNS
 
 MOST_TOKENS_OF_ONE_USE = 100_000
 MOST_TOKENS_OF_ALL_USES = 3_000_000
 
-DISPLAYS = (
-    *("equation", "displaymath", "align", "alignat", "flalign", "gather", "multline"),
-    *("eqnarray", "IEEEeqnarray", "dmath", "empheq"),
-)
+DISPLAYS = "equation|displaymath|align|alignat|flalign|gather|multline|eqnarray|IEEEeqnarray|dmath|empheq"
 
 _ARGUMENT_COUNTS = {r"\sqrt": 1} | {sign: 2 for sign, same in SIGNS.items() if same in (r"\frac", r"\binom")}
 _INPUTS = (r"\input", r"\include", r"\subfile", r"\import", r"\subimport")
@@ -29,17 +27,13 @@ _GROUPS = {"{": "}", r"\begingroup": r"\endgroup", r"\bgroup": r"\egroup", r"\["
 # Styles redefine these for their looks. The audit needs their meaning.
 _STRUCTURE = re.compile(
     r"\\(?:begin|end|[][()\\]|label|tag|left|right|item|par|(?:sub)*section|chapter|(?:eq|[cC]|auto)?ref|cite\w*"
-    rf"|newtheorem|(?:begin|end)\{{(?:{'|'.join(DISPLAYS)}|document|proof)\*?\}})"
+    rf"|newtheorem|(?:begin|end)\{{(?:{DISPLAYS}|document|proof)\*?\}})"
 )
 _PROGRAMMING = re.compile(r"\\(?:futurelet|loop|catcode|afterassignment|aftergroup|advance|the|[A-Za-z]*@.*)")
 
 
-@dataclass
-class _Group:
-    """`shadowed` holds what the names that were defined in the group meant before."""
-
-    closer: str
-    shadowed: dict[str, Macro | None] = field(default_factory=dict)
+class Runaway(LimitError):
+    """A macro's expansion does not end."""
 
 
 class Expander:
@@ -49,14 +43,12 @@ class Expander:
         self.files = Files(path)
         self.missing: list[str] = []
         self._macros: dict[str, Macro] = {}
-        self._groups: list[_Group] = []
+        # Each open group's closer, and what the names that were defined in it meant before.
+        self._groups: list[tuple[str, dict[str, Macro | None]]] = []
         self._conditionals = conditionals.Conditionals(self._macros, self._next_expanded, self._expanded_text)
         self._is_global = False
         self._spent = self._spent_on_use = 0
         self._run_silently(tokenize(packages.BUILT_IN))
-
-    def draft(self) -> Iterator[Token]:
-        return self.expanded(self.files.tokens(self.files.draft, Token("")))
 
     def expanded(self, tokens: Iterable[Token]) -> Iterator[Token]:
         stream = tokens if isinstance(tokens, Stream) else Stream(tokens)
@@ -79,8 +71,7 @@ class Expander:
                     yield token
             except Unclosed as error:
                 yield token.fault(f"the argument of `{token.text}` is never closed")
-                stream.sources.append(iter(error.tokens))
-                self._charge(token, 0, len(error.tokens))
+                self._charge(token, 0, *error.args)
 
     def _expanded_text(self, tokens: list[Token]) -> str:
         return joined(self.expanded(tokens) if any(token.text[:1] == "\\" for token in tokens) else tokens)
@@ -154,17 +145,14 @@ class Expander:
         """In Markdown, a definition outlasts the formula or the division that it stands in."""
         if self.files.is_markdown and text not in ("{", "}"):
             return
-        if text in _GROUPS:
-            self._groups.append(_Group(_GROUPS[text]))
-        elif text.startswith(r"\begin{"):
-            self._groups.append(_Group(text.replace("begin", "end", 1)))
-        elif text[:1] in "}\\" and any(group.closer == text for group in self._groups[-5:]):
-            while True:
-                group = self._groups.pop()
-                for name, macro in group.shadowed.items():
+        if text in _GROUPS or text.startswith(r"\begin{"):
+            self._groups.append((_GROUPS.get(text) or text.replace("begin", "end", 1), {}))
+        elif text[:1] in "}\\" and any(closer == text for closer, _ in self._groups[-5:]):
+            closer = ""
+            while closer != text:
+                closer, shadowed = self._groups.pop()
+                for name, macro in shadowed.items():
                     self._assign(name, macro)
-                if group.closer == text:
-                    break
 
     def _obeyed(self, token: Token, stream: Stream) -> bool:
         command = token.text
@@ -206,10 +194,10 @@ class Expander:
         if self._conditionals.is_in_doubt and known and not (macro and macro.same_as(known)):
             macro = OPAQUE
         if self._is_global:
-            for group in self._groups:
-                group.shadowed.pop(name, None)
+            for _, shadowed in self._groups:
+                shadowed.pop(name, None)
         elif self._groups:
-            self._groups[-1].shadowed.setdefault(name, known)
+            self._groups[-1][1].setdefault(name, known)
         self._assign(name, macro)
 
     def _assign(self, name: str, macro: Macro | None) -> None:
@@ -222,9 +210,11 @@ class Expander:
         path = self.files.find(name, (_LOADERS[asker.text],), asker)
         if name in packages.PROVIDED:
             self._run_silently(tokenize(packages.PROVIDED[name]))
-        elif path is None and name not in packages.STANDARD:
+        elif name in packages.STANDARD:
+            return
+        elif path is None:
             self.missing.append(name + _LOADERS[asker.text])
-        elif path is not None and path not in self.files.read and name not in packages.STANDARD:
+        elif path not in self.files.read:
             self._run_silently(self.files.tokens(path, asker))
 
     def _run_silently(self, tokens: Iterable[Token]) -> None:
@@ -233,8 +223,7 @@ class Expander:
         self._groups = []
         while stream.peek():
             try:
-                for _ in self.expanded(stream):
-                    pass
+                list(self.expanded(stream))
             except Runaway:
                 if self._spent > MOST_TOKENS_OF_ALL_USES:
                     raise
@@ -245,7 +234,8 @@ class Expander:
 
     def _included(self, token: Token, stream: Stream) -> Iterator[Token]:
         folder = joined(stream.argument()) if token.text.endswith("import") else ""
-        written = stream.until("}") if stream.accept("{") else _bare_name(stream)
+        bare = takewhile(lambda part: part.text not in (SPACE, PARAGRAPH, r"\relax", UNKNOWN), stream)
+        written = stream.until("}") if stream.accept("{") else list(bare)
         name = os.path.join(folder, self._expanded_text(written).strip('"'))
         path = self.files.find(name, (".tex", ""), token)
         if path is None:
@@ -255,16 +245,3 @@ class Expander:
         else:
             tokens = self.expanded(self.files.tokens(path, token))
             yield from (part for part in tokens if part.text != r"\end{document}")
-
-
-class Runaway(LimitError):
-    """A macro's expansion does not end."""
-
-
-def _bare_name(stream: Stream) -> list[Token]:
-    name = []
-    for token in stream:
-        if token.text in (SPACE, PARAGRAPH, r"\relax", UNKNOWN):
-            break
-        name.append(token)
-    return name

@@ -5,37 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, auto
+from functools import partial
 
-from symbounds.auditing.source.tokens import SPACE, Stream, Token, joined, tokenize
+from symbounds.auditing.source.tokens import SPACE, UNKNOWN, Stream, Token, joined, tokenize
 
 NO_VALUE, TRUE, FALSE = r"\NoValue", r"\BooleanTrue", r"\BooleanFalse"
 
 
-class Takes(Enum):
-    PLAIN = auto()
-    OPTIONAL = auto()
-    SIGN = auto()
-    DELIMITED = auto()
-
-
 @dataclass(frozen=True)
 class Parameter:
-    """`marks` are the sign that may stand there, the brackets of an optional argument, or a delimiter."""
+    """With an `opener` and a `closer` it is optional. An opener alone is an optional sign, such as a star."""
 
-    takes: Takes = Takes.PLAIN
-    marks: tuple[str, ...] = ()
+    opener: str = ""
+    closer: tuple[str, ...] = ()
     default: tuple[Token, ...] = (Token(NO_VALUE),)
 
     def argument(self, use: Token, stream: Stream) -> list[Token]:
-        if self.takes is Takes.PLAIN:
-            return stream.argument()
-        if self.takes is Takes.SIGN:
-            return [use.beside(TRUE if stream.accept(*self.marks) else FALSE)]
-        if self.takes is Takes.DELIMITED:
-            return _unbraced(stream.until(*self.marks))
-        if stream.accept(self.marks[0]):
-            return _unbraced(stream.until(self.marks[1]))
+        is_given = not self.opener or stream.accept(self.opener)
+        if not self.closer:
+            return [use.beside(TRUE if is_given else FALSE)] if self.opener else stream.argument()
+        if is_given:
+            return _unbraced(stream.until(*self.closer))
         return [token._replace(file=use.file, line=use.line) for token in self.default]
 
 
@@ -44,9 +34,6 @@ def _unbraced(tokens: list[Token]) -> list[Token]:
     stream = Stream(tokens)
     inside = stream.argument() if tokens and tokens[0].text == "{" else tokens
     return inside if stream.take() is None else tokens
-
-
-_STAR, _OPTION = Parameter(Takes.SIGN, ("*",)), Parameter(Takes.OPTIONAL, ("[", "]"))
 
 
 @dataclass(frozen=True)
@@ -77,8 +64,6 @@ class Macro:
         return tokens
 
 
-# Stands for text that only TeX could work out. No formula that holds it is read.
-UNKNOWN = r"\UnknownText"
 OPAQUE = Macro((Token(UNKNOWN),))
 
 Declared = dict[str, Macro]
@@ -88,22 +73,17 @@ def _signature(stream: Stream) -> tuple[Parameter, ...]:
     count, default = joined(stream.optional() or []), stream.optional()
     parameters = [Parameter()] * (int(count) if re.fullmatch("[0-9]", count) else 0)
     if parameters and default is not None:
-        parameters[0] = Parameter(Takes.OPTIONAL, ("[", "]"), tuple(_unbraced(default)))
+        parameters[0] = Parameter("[", ("]",), tuple(_unbraced(default)))
     return tuple(parameters)
 
 
-def _name(stream: Stream) -> str:
-    stream.accept("*")
-    return joined(stream.argument())
-
-
 def _command(stream: Stream) -> Declared:
-    name, signature = _name(stream), _signature(stream)
+    name, signature = stream.name(), _signature(stream)
     return {name: Macro(tuple(stream.argument()), signature)}
 
 
 def _environment(stream: Stream) -> Declared:
-    name, signature = _name(stream), _signature(stream)
+    name, signature = stream.name(), _signature(stream)
     opening, closing = Macro(tuple(stream.argument()), signature), Macro(tuple(stream.argument()))
     return {rf"\begin{{{name}}}": opening, rf"\end{{{name}}}": closing}
 
@@ -116,62 +96,53 @@ def _def(stream: Stream) -> Declared:
     if pattern[-1:] == ["#"]:
         return {name: OPAQUE}
     ends = [tuple(pattern[start + 2 : end]) for start, end in zip(marks, [*marks[1:], len(pattern)], strict=False)]
-    parameters = tuple(Parameter(Takes.DELIMITED, end) if end else Parameter() for end in ends)
+    parameters = tuple(Parameter(closer=end) for end in ends)
     return {name: Macro(body, parameters, tuple(pattern[: marks[0]] if marks else pattern))}
 
 
 def _operator(stream: Stream) -> Declared:
-    name = _name(stream)
+    name = stream.name()
     words = [token for token in stream.argument() if token.text not in (r"\,", r"\;", SPACE)]
     is_set_already = bool(words) and words[0].text.startswith(("\\", "{"))
     return {name: Macro(tuple(words) if is_set_already else (*tokenize(r"\operatorname{"), *words, Token("}")))}
 
 
-def _paired_delimiter(stream: Stream) -> Declared:
-    name, left, right = _name(stream), stream.argument(), stream.argument()
-    return {name: Macro((Token(r"\left"), *left, *tokenize(r"#3\right"), *right), (_STAR, _OPTION, Parameter()))}
-
-
-def _paired_delimiter_with_body(stream: Stream, has_affixes: bool = False) -> Declared:
+def _paired_delimiter(stream: Stream, has_body: bool = False, has_affixes: bool = False) -> Declared:
     """The star and the size come before the author's own arguments, whose numbers therefore grow by two."""
-    name, signature = _name(stream), _signature(stream)
+    name, signature = stream.name(), _signature(stream) if has_body else (Parameter(),)
     before, left, right = stream.argument() if has_affixes else [], stream.argument(), stream.argument()
-    after, inside = stream.argument() if has_affixes else [], stream.argument()
+    after, inside = stream.argument() if has_affixes else [], stream.argument() if has_body else tokenize("#1")
     text = joined([*before, Token(r"\left"), *left, *inside, Token(r"\right"), *right, *after])
     text = re.sub(r"#([1-7])", lambda found: f"#{int(found[1]) + 2}", text.replace(r"\delimsize", ""))
-    return {name: Macro(tuple(tokenize(text)), (_STAR, _OPTION, *signature))}
+    return {name: Macro(tuple(tokenize(text)), (Parameter("*"), Parameter("[", ("]",)), *signature))}
 
 
 def _document_command(stream: Stream) -> Declared:
     """With xparse's arguments m, s, t, o, O, d, D, g and G."""
-    name, specification = _name(stream), Stream(stream.argument())
+    name, specification = stream.name(), Stream(stream.argument())
     body, parameters = tuple(stream.argument()), []
     while letter := joined(specification.argument()):
         if letter == "m":
             parameters.append(Parameter())
         elif letter in ("s", "t"):
-            parameters.append(Parameter(Takes.SIGN, ("*" if letter == "s" else joined(specification.argument()),)))
+            parameters.append(Parameter("*" if letter == "s" else joined(specification.argument())))
         elif letter.lower() in ("o", "d", "g"):
-            fixed = {"o": ("[", "]"), "g": ("{", "}")}.get(letter.lower())
-            marks = fixed or (joined(specification.argument()), joined(specification.argument()))
-            default = tuple(specification.argument()) if letter.isupper() else _OPTION.default
-            parameters.append(Parameter(Takes.OPTIONAL, marks, default))
+            marks = {"o": "[]", "g": "{}"}.get(letter.lower()) or [joined(specification.argument()) for _ in range(2)]
+            default = tuple(specification.argument()) if letter.isupper() else Parameter.default
+            parameters.append(Parameter(marks[0], (marks[1],), default))
         elif letter not in ("+", "!"):
             return {name: OPAQUE}
     return {name: Macro(body, tuple(parameters))}
 
 
-DECLARATIONS: dict[str, Callable[[Stream], Declared]] = {
-    "\\" + name: declare
-    for names, declare in {
-        "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd": _command,
-        "newenvironment renewenvironment": _environment,
-        "def gdef edef xdef": _def,
-        "DeclareMathOperator": _operator,
-        "DeclarePairedDelimiter": _paired_delimiter,
-        "DeclarePairedDelimiterX": _paired_delimiter_with_body,
-        "DeclarePairedDelimiterXPP": lambda stream: _paired_delimiter_with_body(stream, has_affixes=True),
-        "NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand ProvideDocumentCommand": _document_command,
-    }.items()
-    for name in names.split()
+_DECLARERS: dict[str, Callable[[Stream], Declared]] = {
+    "newcommand renewcommand providecommand DeclareRobustCommand newrobustcmd renewrobustcmd": _command,
+    "newenvironment renewenvironment": _environment,
+    "def gdef edef xdef": _def,
+    "DeclareMathOperator": _operator,
+    "DeclarePairedDelimiter": _paired_delimiter,
+    "DeclarePairedDelimiterX": partial(_paired_delimiter, has_body=True),
+    "DeclarePairedDelimiterXPP": partial(_paired_delimiter, has_body=True, has_affixes=True),
+    "NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand ProvideDocumentCommand": _document_command,
 }
+DECLARATIONS = {"\\" + name: declare for names, declare in _DECLARERS.items() for name in names.split()}

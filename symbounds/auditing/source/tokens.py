@@ -11,6 +11,8 @@ from symbounds.expr.errors import SymboundsError
 from symbounds.reading.scanning.tex import is_control_word, token_at
 
 SPACE, PARAGRAPH = " ", "\n\n"
+# Stands for text that only TeX could work out. No formula that holds it is read.
+UNKNOWN = r"\UnknownText"
 
 _DIRECTIVE = re.compile(
     r"%*\s*symbounds(?:\s*:|(?=\s+(?:assume|reset|check|implies|limit|log-base|define|skip)\b))(.*)", re.I | re.S
@@ -95,8 +97,7 @@ def tokenize(text: str, file: str = "", line: int = 1) -> Iterator[Token]:
 
 def spellings(tokens: list[Token]) -> list[str]:
     """What each token adds to the text that they make together."""
-    parts: list[str] = []
-    last = Token("")
+    parts, last = [], Token("")
     for token in tokens:
         if token.kind not in (Kind.TEX, Kind.FROZEN):
             parts.append("")
@@ -122,19 +123,13 @@ class Stream:
 
     def __init__(self, tokens: Iterable[Token]) -> None:
         self.ahead: list[Token] = []
-        self.sources: list[Iterator[Token]] = [iter(tokens)]
+        self._rest = iter(tokens)
 
     def __iter__(self) -> Iterator[Token]:
         return iter(self.take, None)
 
     def take(self) -> Token | None:
-        if self.ahead:
-            return self.ahead.pop()
-        while self.sources:
-            if (token := next(self.sources[-1], None)) is not None:
-                return token
-            self.sources.pop()
-        return None
+        return self.ahead.pop() if self.ahead else next(self._rest, None)
 
     def push(self, tokens: list[Token]) -> None:
         self.ahead += reversed(tokens)
@@ -165,7 +160,12 @@ class Stream:
             if token.text == closer[-1] and depth <= 0 and tuple(t.text for t in tokens[-len(closer) :]) == closer:
                 return tokens[: -len(closer)]
             depth += (token.text == "{") - (token.text == "}")
-        raise Unclosed(tokens)
+        raise self.unclosed(tokens)
+
+    def unclosed(self, taken: list[Token]) -> Unclosed:
+        """For a search that has run to the end. What it took is read again."""
+        self._rest = iter(taken)
+        return Unclosed(len(taken))
 
     def argument(self) -> list[Token]:
         if self.accept("{"):
@@ -173,13 +173,17 @@ class Stream:
         token = self.single()
         return [token] if token else []
 
+    def name(self) -> str:
+        """An argument as text, after any star."""
+        self.accept("*")
+        return joined(self.argument())
+
     def optional(self) -> list[Token] | None:
         return self.until("]") if self.accept("[") else None
 
 
 class Unclosed(SymboundsError):
-    """An argument runs to the end of the text."""
+    """An argument runs to the end of the text. The error holds its number of tokens."""
 
-    def __init__(self, tokens: list[Token]) -> None:
-        super().__init__("a brace or a bracket is never closed")
-        self.tokens = tokens
+    def __str__(self) -> str:
+        return "a brace or a bracket is never closed"

@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate, pairwise
 
-from symbounds.auditing.source.macros import UNKNOWN
-from symbounds.auditing.source.tokens import Kind, Stream, Token, joined, spellings, stripped
+from symbounds.auditing.source.tokens import UNKNOWN, Kind, Stream, Token, joined, spellings, stripped
 from symbounds.auditing.structure.document import Formula
 from symbounds.expr.errors import SymboundsError
 from symbounds.reading import vocabulary as v

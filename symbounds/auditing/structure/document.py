@@ -14,7 +14,7 @@ from symbounds.auditing.source.tokens import PARAGRAPH, Kind, Stream, Token, Unc
 from symbounds.auditing.structure import words
 
 _DISPLAY_ENDS = {r"\[": r"\]", "$$": "$$"} | {
-    rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}" for name in DISPLAYS for star in ("", "*")
+    rf"\begin{{{name}{star}}}": rf"\end{{{name}{star}}}" for name in DISPLAYS.split("|") for star in ("", "*")
 }
 _INLINE_ENDS = {"$": "$", r"\(": r"\)", r"\begin{math}": r"\end{math}"}
 _MOST_BLOCKS = 50
@@ -93,7 +93,7 @@ class Document:
 
 def read_document(path: str) -> Document:
     reader = _Reader(Expander(path))
-    reader.read(Stream(reader.expander.draft()))
+    reader.read(Stream(reader.expander.expanded(reader.expander.files.tokens(path, Token("")))))
     reader.expand_directives()
     reader.document.after = list(reader.with_macros(reader.document.after))
     return reader.document
@@ -130,9 +130,8 @@ class _Reader:
                     self._command(token, stream)
                 else:
                     self._prose(text, stream)
-            except Unclosed as error:
+            except Unclosed:
                 self.document.after.append(token.fault(f"the argument of `{text}` is never closed"))
-                stream.sources.append(iter(error.tokens))
 
     def _prose(self, text: str, stream: Stream) -> None:
         if text[0].isalpha():
