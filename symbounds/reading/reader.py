@@ -1,7 +1,6 @@
 """Reads formulas, conditions, limits and names, in plain text, Unicode or LaTeX. Nothing is ever executed.
 
-The stages are the sub-packages `scanning` (tokens), `grouping` (brackets, rows and remarks), `lexing` (terminals) and
-`parsing` (terms).
+The stages are the sub-packages `scanning` (tokens), `grouping` (brackets, rows and remarks) and `parsing` (terms).
 """
 
 from __future__ import annotations
@@ -11,7 +10,7 @@ import warnings
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sympy as sp
 
@@ -23,14 +22,15 @@ from symbounds.expr.symbols import canonical_name
 from symbounds.expr.terms.lowering import Lowered, as_conditions, as_term, lower
 from symbounds.reading.grouping import clauses
 from symbounds.reading.grouping.brackets import grouped
-from symbounds.reading.grouping.rows import Cut, cut
-from symbounds.reading.lexing.conventions import CONVENTIONS
-from symbounds.reading.lexing.letters import bound_letters
-from symbounds.reading.lexing.quantities import settle_variants
+from symbounds.reading.grouping.rows import cut
 from symbounds.reading.named_roots import as_extrema
 from symbounds.reading.numerals import MOST_CHARACTERS, as_number, read_number
 from symbounds.reading.parsing import definitions
-from symbounds.reading.parsing.interpreter import Interpreter
+from symbounds.reading.parsing.applications import CONVENTIONS
+from symbounds.reading.parsing.letters import bound_letters
+from symbounds.reading.parsing.naming import settle_variants
+from symbounds.reading.parsing.operands import operand
+from symbounds.reading.parsing.parser import Parser
 from symbounds.reading.parsing.statements import Informal, Link
 from symbounds.reading.scanning.nodes import Node, Source, too_deep
 from symbounds.reading.scanning.scanner import scan
@@ -101,11 +101,9 @@ def read(
     `variables` names the constants that are symbols here, beside those that the formula itself gives a range or value.
     `functions` names the letters that the text round the formula applies to arguments.
     """
-    variables = {*variables, *ranged_constants(text, syntax)}
-    source = replace(
-        _source(text, syntax), conventions=conventions, variables=frozenset(variables), functions=functions
-    )
-    return _guarded(lambda: _formula(source, _base(log_base)))
+    variables = frozenset({*variables, *ranged_constants(text, syntax)})
+    source = _source(text, syntax, log_base, conventions=conventions, variables=variables, functions=functions)
+    return _guarded(_formula, source)
 
 
 def read_conditions(
@@ -116,8 +114,8 @@ def read_conditions(
     variables: Iterable[str] = (),
 ) -> tuple[sp.Basic, ...]:
     """The conditions of a list, in written order. A doubtful reading issues a `SymboundsWarning`."""
-    source = replace(_source(text, syntax), conventions=conventions, variables=frozenset(variables))
-    found = _guarded(lambda: _conditions(source, _nodes(source), _base(log_base)))
+    source = _source(text, syntax, log_base, conventions=conventions, variables=frozenset(variables))
+    found = _guarded(lambda source: _lowered(_listed(source)), source)
     for message in dict.fromkeys(source.warnings):
         warnings.warn(message, SymboundsWarning, stacklevel=2)
     return found
@@ -125,45 +123,20 @@ def read_conditions(
 
 def ranged_constants(text: str, syntax: str | None = None, is_conditions: bool = False) -> set[str]:
     r"""Those of e, E and pi that a condition, a premise or a remark gives a range or a value, as `0 < \pi < 1` does."""
-    source = _source(text, syntax)
-    source.variables = _CONSTANTS
+    source = _source(text, syntax, variables=_CONSTANTS)
     try:
-        stated = _guarded(lambda: _all_stated(source, is_conditions)) if _LONE_CONSTANT.search(text) else []
+        stated = _guarded(_listed if is_conditions else _premises, source) if _LONE_CONSTANT.search(text) else []
     except ParseError:
         return set()
     lone = [x for c in stated for x in c.args if c.free_symbols == {x} or (isinstance(c, sp.Eq) and x == c.lhs)]
     return {x.name for x in lone if x.is_Symbol and x.name in _CONSTANTS}
 
 
-def _all_stated(source: Source, is_conditions: bool) -> list[sp.Basic]:
-    if is_conditions:
-        nodes = clauses.as_conditions(_nodes(source))
-        return _stated(Interpreter(source, nodes, sp.E), nodes) if nodes else []
-    parts = _cut(source)
-    if not (formula := clauses.with_sets(parts.formula)):
-        return []
-    interpreter = Interpreter(source, formula, sp.E)
-    term = interpreter.statement(formula)[0]
-    stated = [c for remark in parts.remarks if clauses.qualifies(remark) for c in _stated_in(interpreter, remark)]
-    return stated + list(conjuncts(term.args[:1] if isinstance(term, sp.Implies) else []))
-
-
 def read_limit(text: str) -> dict[sp.Symbol, sp.Expr]:
     """Each symbol of "h -> oo, epsilon -> 0" with its target."""
     source = _source(text, None)
     source.text = _FROM_ABOVE.sub(lambda found: " " * len(found[0]), text)
-    nodes = _guarded(lambda: clauses.as_conditions(_nodes(source)))
-    links = _guarded(lambda: Interpreter(source, nodes, sp.E).statement(nodes)[1]) if nodes else ()
-    limit: dict[sp.Symbol, sp.Expr] = {}
-    for link in links:
-        if link.sign != r"\to" or not link.relation.lhs.is_Symbol or link.relation.rhs.free_symbols:
-            break
-        if limit.setdefault(link.relation.lhs, link.relation.rhs) != link.relation.rhs:
-            raise source.error(f"{link.relation.lhs} is given two limits.", link.position)
-    else:
-        if limit:
-            return limit
-    raise source.error('a limit is written like "n -> oo, epsilon -> 0".', link.position if links else None)
+    return _guarded(_limit, source)
 
 
 def read_name(text: str) -> str:
@@ -176,7 +149,7 @@ def read_name(text: str) -> str:
     return str(symbol.name)
 
 
-def _source(text: str, syntax: str | None) -> Source:
+def _source(text: str, syntax: str | None, log_base: object = None, **dialect: Any) -> Source:
     if not isinstance(text, str):
         raise ParseError(f"a formula must be a string, not {type(text).__name__}.")
     if syntax not in (None, "text", "latex"):
@@ -187,7 +160,7 @@ def _source(text: str, syntax: str | None) -> Source:
         cause = 'a backslash has become a control character. In Python, write LaTeX as a raw string: r"\\frac12".'
         raise ParseError(cause, text, escaped.start())
     is_latex = syntax == "latex" if syntax else bool(_LATEX.search(text))
-    return Source(as_extrema(text, is_latex), is_latex)
+    return Source(as_extrema(text, is_latex), is_latex, log_base=_base(log_base), **dialect)
 
 
 def _base(log_base: object) -> sp.Expr:
@@ -199,12 +172,12 @@ def _base(log_base: object) -> sp.Expr:
     return base
 
 
-def _guarded(work: Callable[[], T]) -> T:
+def _guarded(work: Callable[[Source], T], source: Source) -> T:
     def too_slow() -> T:
         raise LimitError(f"the formula is too intricate to read within the limit of {MOST_SECONDS} seconds.")
 
     try:
-        return within(MOST_SECONDS, work, too_slow)
+        return within(MOST_SECONDS, partial(work, source), too_slow)
     except RecursionError:
         raise too_deep() from None
 
@@ -215,39 +188,31 @@ def _nodes(source: Source) -> list[Node]:
     return nodes
 
 
-def _cut(source: Source) -> Cut:
+def _without_remarks(source: Source) -> tuple[Parser, Reading, list[list[Node]]]:
+    """The formula alone, with the parser that read it and the remarks that are left."""
     parts = cut(source, _nodes(source))
-    source.defined = {
-        key for remark in filter(clauses.defines, parts.remarks) for key in definitions.heads(source, remark)
-    }
-    return parts
-
-
-def _formula(source: Source, log_base: sp.Expr) -> Reading:
-    parts = _cut(source)
-    formula, remarks = clauses.with_sets(parts.formula), parts.remarks
-    if not formula:
+    if not (formula := clauses.with_sets(parts.formula)):
         raise ParseError("there is no formula to read.")
-    interpreter = Interpreter(source, formula, log_base)
-    term, links = interpreter.statement(formula)
-    reading = Reading(term, tuple(links), "latex" if source.latex else "text", log=next(iter(interpreter.logs), None))
-    for remark, stated in (pair for whole in remarks for pair in _parts_of(interpreter, whole)):
-        equations, stated = definitions.among(stated, reading.term) if clauses.defines(remark) else ([], stated)
-        if equations:
-            reading = reading.changed(partial(definitions.put, equations))
-            reading = replace(reading, conditions=reading.conditions + _lowered(stated))
-            continue
-        conditions = _lowered(stated)
-        for_all = _quantified(interpreter, remark, reading.term)
-        reading = replace(reading, conditions=reading.conditions + conditions, for_all=reading.for_all + for_all)
-        names = {name for x in reading.term.free_symbols for name in (x.name, x.name.partition("_")[0])}
-        if not stated and (kind := clauses.reservation(remark, names)):
-            words = " ".join(source.text[remark[0].start : remark[-1].end].split())
-            reading = replace(reading, unread=(*reading.unread, (words, kind)))
-        how = "is read as a condition, not as" if stated else "is set aside: it is not"
-        source.warn(remark[0].start, remark[-1].end, how + " part of the formula.")
-    doubts = (tuple(dict.fromkeys(said)) for said in (source.warnings, interpreter.inner_warnings))
-    reading = replace(reading, warnings=next(doubts), inner_warnings=next(doubts))
+    defining = filter(clauses.defines, parts.remarks)
+    source.defined = {key for remark in defining for key in definitions.heads(source, remark)}
+    parser = Parser(source, formula, operand)
+    term, links = parser.read(formula)
+    return parser, Reading(term, tuple(links), "latex" if source.latex else "text", log=parser.log), parts.remarks
+
+
+def _premises(source: Source) -> list[sp.Basic]:
+    parser, reading, remarks = _without_remarks(source)
+    stated = [condition for remark in remarks for condition in _stated_in(parser, remark)]
+    return stated + list(conjuncts(reading.term.args[:1] if isinstance(reading.term, sp.Implies) else []))
+
+
+def _formula(source: Source) -> Reading:
+    parser, reading, remarks = _without_remarks(source)
+    for remark in remarks:
+        for part, stated in _parts_of(parser, remark):
+            reading = _with_remark(parser, reading, part, stated)
+    doubts, inner = (tuple(dict.fromkeys(said)) for said in (source.warnings, parser.inner_warnings))
+    reading = replace(reading, warnings=doubts, inner_warnings=inner)
     try:
         _ = reading.lowered
     except Undefined as cause:
@@ -255,59 +220,75 @@ def _formula(source: Source, log_base: sp.Expr) -> Reading:
     return reading
 
 
-def _parts_of(interpreter: Interpreter, remark: list[Node]) -> list[tuple[list[Node], list[sp.Basic]]]:
+def _parts_of(parser: Parser, remark: list[Node]) -> list[tuple[list[Node], list[sp.Basic]]]:
     """A remark with what it states. If only some of its clauses can be read, each of the others comes apart."""
-
-    def stated(nodes: list[Node]) -> list[sp.Basic]:
-        return _stated_in(interpreter, nodes) if clauses.qualifies(nodes) else []
-
     if len(remark) == 1 and remark[0].text.lower() == "then":
         return []
-    if whole := stated(remark):
-        return [(remark, whole)]
-    parts = [(clause, stated(clause)) for clause in clauses.clauses_of(remark)] if interpreter.source.typeset else []
+    if (stated := _stated_in(parser, remark)) or not parser.source.typeset:
+        return [(remark, stated)]
+    parts = [(clause, _stated_in(parser, clause)) for clause in clauses.clauses_of(remark)]
     if not (known := [condition for _, found in parts for condition in found]):
         return [(remark, [])]
     nodes = [node for clause, found in parts if found for node in clause]
     return [(nodes, known), *(part for part in parts if not part[1])]
 
 
-def _quantified(interpreter: Interpreter, remark: list[Node], term: sp.Basic) -> tuple[sp.Symbol, ...]:
-    """The symbols of the formula that a remark such as "for all x > 0" brings in."""
-    words = {word for node in remark[:2] for word in node.text.replace(",", " ").split()}
-    if not words & {r"\forall", "forall", "all", "every", "any", "each"}:
-        return ()
-    letters = bound_letters(interpreter.source, clauses.as_conditions(remark))
-    return tuple(x for letter in letters if (x := interpreter.statement(letter)[0]) in term.free_symbols)
+def _with_remark(parser: Parser, reading: Reading, remark: list[Node], stated: list[sp.Basic]) -> Reading:
+    """A remark defines letters, states conditions, or is set aside."""
+    source, symbols = parser.source, reading.term.free_symbols
+    equations, stated = definitions.among(stated, reading.term) if clauses.defines(remark) else ([], stated)
+    if equations:
+        reading = reading.changed(partial(definitions.put, equations))
+        return replace(reading, conditions=reading.conditions + _lowered(stated))
+    how = "is read as a condition, not as" if stated else "is set aside: it is not"
+    source.warn(remark[0].start, remark[-1].end, how + " part of the formula.")
+    letters = bound_letters(source, clauses.as_conditions(remark)) if clauses.is_universal(remark) else []
+    for_all = [x for letter in letters if (x := parser.read(letter)[0]) in symbols]
+    reading = replace(reading, conditions=reading.conditions + _lowered(stated), for_all=(*reading.for_all, *for_all))
+    names = {name for x in symbols for name in (x.name, x.name.partition("_")[0])}
+    kind = None if stated else clauses.reservation(remark, names)
+    return replace(reading, unread=(*reading.unread, (source.written(remark), kind))) if kind else reading
 
 
-def _conditions(source: Source, nodes: list[Node], log_base: sp.Expr) -> tuple[sp.Basic, ...]:
-    nodes = clauses.as_conditions(nodes)
-    return _lowered(_stated(Interpreter(source, nodes, log_base), nodes)) if nodes else ()
+def _limit(source: Source) -> dict[sp.Symbol, sp.Expr]:
+    nodes, usage = clauses.as_conditions(_nodes(source)), 'a limit is written like "n -> oo, epsilon -> 0".'
+    limit: dict[sp.Symbol, sp.Expr] = {}
+    for link in Parser(source, nodes, operand).read(nodes)[1] if nodes else ():
+        if link.sign != r"\to" or not link.relation.lhs.is_Symbol or link.relation.rhs.free_symbols:
+            raise source.error(usage, link.position)
+        if limit.setdefault(link.relation.lhs, link.relation.rhs) != link.relation.rhs:
+            raise source.error(f"{link.relation.lhs} is given two limits.", link.position)
+    if not limit:
+        raise source.error(usage, None)
+    return limit
+
+
+def _listed(source: Source) -> list[sp.Basic]:
+    nodes = clauses.as_conditions(_nodes(source))
+    return _stated(Parser(source, nodes, operand), nodes) if nodes else []
 
 
 def _lowered(conditions: list[sp.Basic]) -> tuple[sp.Basic, ...]:
     return tuple(dict.fromkeys(part for condition in conditions for part in as_conditions(condition)))
 
 
-def _stated(interpreter: Interpreter, nodes: list[Node]) -> list[sp.Basic]:
-    term, links = interpreter.statement(nodes)
+def _stated(parser: Parser, nodes: list[Node]) -> list[sp.Basic]:
+    term, links = parser.read(nodes)
     if isinstance(term, sp.Expr | sp.Implies):
         cause = 'a condition is a relation such as "0 < x < 1", or is like "x real" or "k integer".'
-        raise interpreter.source.error(cause, nodes[0].start)
+        raise parser.source.error(cause, nodes[0].start)
     for link in links:
         if link.sign and not isinstance(link.term, sp.Rel | sp.Contains):
-            raise interpreter.source.error("a condition must be an exact relation.", link.position)
+            raise parser.source.error("a condition must be an exact relation.", link.position)
     return [term] if isinstance(term, sp.Or) else list(conjuncts(link.term for link in links))
 
 
-def _stated_in(interpreter: Interpreter, remark: list[Node]) -> list[sp.Basic]:
-    """In a paper, a remark that is no list of conditions states none."""
-    source = interpreter.source
+def _stated_in(parser: Parser, remark: list[Node]) -> list[sp.Basic]:
+    """The conditions of a remark. In a paper, one that is no list of conditions states none."""
     nodes = clauses.as_conditions(remark[0].children if len(remark) == 1 and remark[0].children else remark)
     try:
-        return _stated(interpreter, nodes)
+        return _stated(parser, nodes) if clauses.qualifies(remark) else []
     except ParseError:
-        if source.typeset:
+        if parser.source.typeset:
             return []
-        raise source.error("these words are neither a formula nor its conditions.", remark[0].start) from None
+        raise parser.source.error("these words are neither a formula nor its conditions.", remark[0].start) from None

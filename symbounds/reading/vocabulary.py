@@ -139,6 +139,7 @@ BRACKETS = _words(r"( [ \{")
 
 ACCENTS = _words(r"\hat \tilde \bar \check \dot \ddot \vec \breve \underline")
 FONTS = {r"\mathcal": "cal", r"\mathscr": "scr", r"\mathfrak": "frak", r"\mathbb": "bb", r"\mathbf": "bold"}
+ADORNMENTS = ACCENTS | set(FONTS)
 UPRIGHT = r"\mathrm"
 MARKS = {"'": "prime", r"\prime": "prime", "*": "star", r"\star": "star", r"\dagger": "dagger", "+": "plus",
          "-": "minus", r"\top": "T", r"\circ": "circ", r"\perp": "perp"}  # fmt: skip
@@ -218,7 +219,7 @@ TEXT_COMMANDS = _words(r"\text \mbox \hbox \textit \textbf \emph \intertext \sho
 # Every command that a remembered spelling may hold, beside letters, fonts and accents.
 PRINTABLE = (
     (set(SIGNS.values()) - {"\\\\", r"\quad"})
-    | set(MARKS) | set(CLOSERS) | set(CLOSERS.values()) | ACCENTS | set(FONTS)
+    | set(MARKS) | set(CLOSERS) | set(CLOSERS.values()) | ADORNMENTS
     | (set(BIG_OPERATORS) - {r"\argmax", r"\argmin"})
     | _words(r"""
         + , ; ! . \% \log \ln \lg \exp \sin \cos \tan \sinh \cosh \tanh \sqrt \cap \cup \bigcap \bigcup

@@ -81,6 +81,44 @@ def test_what_cannot_be_parsed_keeps_its_symbols(text):
     assert n in symbols_within(read(text).expr)
 
 
+def test_the_limits_of_one_sum_nest():
+    assert structure("Sum(X_i, (j, 1, n), (i, 1, n))") == t.Total(i, FROM_1_TO_N, t.Total(j, FROM_1_TO_N, X_I))
+
+
+@pytest.mark.parametrize("body", ["x^{(i)}", "A^i(s)", "a_{ijkl}", r"R^{\mathrm{UCB}_i}", "x^{(i+1)} - x^{(i)}"])
+def test_a_letter_moves_with_an_index_wherever_that_stands(body):
+    total = structure(rf"\sum_{{i=1}}^n ({body})")
+    assert isinstance(total, t.Total) and not total.body.has(sp.Pow)
+    assert all(i in part.free_symbols for part in sp.Add.make_args(total.body))
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "doubt"),
+    [
+        (r"G^2(1+\ln T)", sp.Mul, "not as a function's value"),
+        (r"g^2(a - b)", sp.Mul, "not as a function's value"),
+        (r"f^2(a - b)", sp.Pow, "not as a product"),
+        (r"\sigma^2(X)", sp.Pow, ""),
+        (r"R_T^{\mathrm{UCB}_1}(I)", t.Applied, "not as a power"),
+        (r"n^{\mathrm{rank}(A)}", sp.Pow, ""),
+        (r"A^j(T)", t.Applied, "not as a power"),
+        (r"Q^\pi(s, a)", t.Applied, "not as a power"),
+        (r"a^{(n+1)}", sp.Pow, "not with an index"),
+        (r"P_M(z)", t.Applied, ""),
+        (r"P(x, y)", t.Applied, ""),
+        (r"P(A)", t.Probability, ""),
+        (r"P_M(z > 0)", t.Probability, ""),
+        (r"\mathbf 1_{x > 0}(a - b)", sp.Mul, ""),
+        (r"x^2_1!", sp.factorial, ""),
+        (r"(a < b \wedge c < s)", sp.And, ""),
+    ],
+)
+def test_what_a_script_or_a_bracket_after_a_letter_means(text, kind, doubt):
+    said = " ".join(read(text, "latex").warnings)
+    assert isinstance(structure(text, "latex"), kind)
+    assert doubt in said and bool(doubt) == bool(said)
+
+
 def test_a_bound_variable_is_not_captured():
     integral = structure(r"\int_0^x ax\,dx")
     assert to_text(substitute(integral, {a: x, x: b})) == "Integral(t*x, (t, 0, b))"

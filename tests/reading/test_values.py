@@ -68,7 +68,7 @@ def test_a_value_past_the_limit(value):
 def test_plain_numbers_do_not_load_the_reader():
     code = (
         "import sys; from symbounds.reading.values import read_value as r; r('1e-400'), r('3/4'), r(0.1);"
-        "print({'lark', 'symbounds.reading.reader'} & set(sys.modules))"
+        "print({'symbounds.reading.reader'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import sympy as sp
 
 from symbounds.expr.rebuild import Scoped, substitute
-from symbounds.expr.spelling import split_indices
+from symbounds.expr.spelling import default_spelling, split_indices
 from symbounds.expr.symbols import Bound, Spelled, ordered
 from symbounds.expr.terms.nodes import Binder, Indexed, Named, Statistic, Values, Worded
 
@@ -50,6 +50,11 @@ class Quantity(Scoped, Spelled):
 def respelt(symbol: sp.Symbol, name: str, tex: str) -> sp.Symbol:
     """The same letter or quantity under another name or spelling."""
     return Quantity(name, tex, symbol.term, symbol.sort) if isinstance(symbol, Quantity) else Spelled(name, tex)
+
+
+def sequence_above(x: sp.Symbol) -> sp.Symbol:
+    """The sequence whose index stands above the letter, as in x^{(t)}. That of x_t is another."""
+    return Spelled(f"{x.name}_above", f"{{{getattr(x, 'tex', '') or default_spelling(x.name)}^{{(\\cdot)}}}}")
 
 
 def term_behind(symbol: sp.Symbol) -> sp.Basic:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -63,6 +63,11 @@ def _with_counts(nodes: list[Node]) -> list[Node]:
 def qualifies(remark: list[Node]) -> bool:
     """Whether a remark states conditions on the formula, as "for all x > 0" does and "for some c" does not."""
     return not re.search(r"\b(some|exists?)\b", _text(remark))
+
+
+def is_universal(remark: list[Node]) -> bool:
+    words = {word for node in remark[:2] for word in node.text.replace(",", " ").split()}
+    return bool(words & {r"\forall", "forall", "all", "every", "any", "each"})
 
 
 def clauses_of(remark: list[Node]) -> list[list[Node]]:
@@ -145,12 +150,3 @@ def _words(node: Node) -> set[str]:
 
 def _describes(node: Node) -> bool:
     return any(word in v.SET_WORDS or word in v.SIGN_WORDS for word in _words(node))
-
-
-def joined_logically(nodes: Sequence[Node]) -> list[Node]:
-    r"""`\wedge` and `\vee` are "and" and "or" between relations, and a minimum and a maximum elsewhere."""
-    parts = split(nodes, {r"\wedge", r"\vee"} | v.SEPARATORS)
-    if not all(holds(part, v.RELATIONS) for part in parts):
-        return list(nodes)
-    words = {r"\wedge": "and", r"\vee": "or"}
-    return [Node("sign", words[node.text], node.start, node.end) if node.among(words) else node for node in nodes]

@@ -1,1 +1,1 @@
-"""Last stage: terminals to terms."""
+"""Last stage: groups to terms, by recursive descent. `parser` has the grammar, and `operands` what it joins."""

@@ -12,15 +12,16 @@ from symbounds.expr.terms.nodes import Applied, Binder, Total, Written, first_of
 from symbounds.expr.terms.quantities import Quantity, every_symbol, opened, term_behind
 from symbounds.reading import vocabulary as v
 from symbounds.reading.grouping.clauses import as_conditions
-from symbounds.reading.lexing.letters import letter_at
-from symbounds.reading.scanning.nodes import Node, Source, at, split
+from symbounds.reading.parsing.cursor import Cursor
+from symbounds.reading.parsing.letters import take_letter
+from symbounds.reading.scanning.nodes import Node, Source, split
 
 
 def heads(source: Source, remark: list[Node]) -> Iterator[str]:
     """The letters that a remark defines as functions."""
     for clause in split(as_conditions(remark), v.SEPARATORS):
-        letter = letter_at(source, clause, 0)
-        if letter and at(clause, letter.end).is_group("(") and at(clause, letter.end + 1).is_sign("=", ":="):
+        letter = take_letter(cursor := Cursor(source, clause))
+        if letter and cursor.peek().is_group("(") and cursor.peek(1).is_sign("=", ":="):
             yield letter.key
 
 

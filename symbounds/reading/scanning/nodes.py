@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from symbounds.expr.errors import LimitError, ParseError
+import sympy as sp
+
+from symbounds.expr.errors import LimitError, ParseError, Undefined
 
 MOST_NESTING = 50
 TIGHT, SPACED, SET_APART = range(3)
@@ -27,6 +30,7 @@ class Source:
     functions: Container[str] = ()
     # The letters that a "where" clause defines as functions.
     defined: Container[str] = ()
+    log_base: sp.Expr = sp.E
 
     @property
     def typeset(self) -> bool:
@@ -35,6 +39,19 @@ class Source:
 
     def error(self, cause: str, position: int | None) -> ParseError:
         return ParseError(cause, self.text, position)
+
+    @contextmanager
+    def pointing_at(self, position: int) -> Iterator[None]:
+        """Gives this place to an error that has none, and to a constant with no value."""
+        try:
+            yield
+        except Undefined as cause:
+            raise self.error(f"this is undefined: {cause}.", position) from None
+        except ParseError as error:
+            raise self.error(error.cause, position if error.position is None else error.position) from None
+
+    def written(self, nodes: Sequence[Node]) -> str:
+        return " ".join(self.text[nodes[0].start : nodes[-1].end].split())
 
     def fail(self, error: ParseError, kind: str = "fault") -> Node:
         """Raises the error, or if lenient gives a node that marks its place."""

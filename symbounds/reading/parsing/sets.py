@@ -2,17 +2,15 @@ r"""The sets that may follow `\in`: intervals, ranges of integers, and the numbe
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
 from symbounds.expr.domain import is_integer, is_real
 from symbounds.expr.rebuild import build
-from symbounds.reading.lexing.applications import Applications, Step
-from symbounds.reading.lexing.letters import past_scripts
-from symbounds.reading.lexing.pieces import call
-from symbounds.reading.scanning.nodes import Node, at, descend, split
+from symbounds.reading.parsing.cursor import Cursor
+from symbounds.reading.scanning.nodes import Node, Source, descend, split
 
 _SIGNS = {"": "", "+": ">", "++": ">", "*": "!=", ">0": ">", r"\ge0": ">=", "0": ">=", "0+": ">=", "+0": ">=",
           "-": "<", "<0": "<", r"\le0": "<=", r"\ge1": ">"}  # fmt: skip
@@ -32,45 +30,44 @@ class Members:
         return [is_real(x)] * self.unbounded + [is_integer(x)] * self.integer + relations
 
 
-def interval(brackets: str, lo: sp.Expr, hi: sp.Expr) -> Members:
+def set_of(source: Source, nodes: list[Node], number: Callable[[list[Node]], sp.Expr]) -> Members | None:
+    """The set that these nodes name, if it is one of numbers. `number` reads an end."""
+    node, parts = nodes[0], split(nodes[0].children, [","])
+    if node.kind == "set":
+        return _number_system(node.text, node.tex)
+    if node.kind == "name" and node.text in _NAMES:
+        below, above = (cursor := Cursor(source, nodes, 1)).scripts()
+        marks = "".join(n.text for n in descend([*below, *above, *nodes[cursor.index :]]) if not n.is_group("{"))
+        if marks not in _SIGNS:
+            return None
+        members = _number_system(_NAMES[node.text], _SIGNS[marks])
+        return replace(members, unbounded=not members.bounds)
+    if node.is_group("(", "[") and len(parts) == 2:
+        members = _interval(node.text + node.closer, *map(number, parts))
+    elif node.is_group("[") and len(parts) == 1:
+        members = _interval("{}", sp.S.One, number(parts[0]))
+    elif node.is_group("{", r"\{") and _counts_up(parts):
+        members = _interval("{}", number(parts[0]), sp.oo if parts[-1][0].is_sign(r"\dots") else number(parts[-1]))
+    else:
+        return None
+    if len(nodes) > 1:
+        raise source.error("a set stands where one number is needed.", node.start)
+    return members
+
+
+def _interval(brackets: str, lo: sp.Expr, hi: sp.Expr) -> Members:
     """`brackets` is such as "(]", or "{}" for the integers from `lo` to `hi`."""
     ends = ((">" if brackets[0] == "(" else ">=", lo), ("<" if brackets[1] == ")" else "<=", hi))
     bounds = tuple(end for end, none in zip(ends, (-sp.oo, sp.oo), strict=True) if end[1] != none)
     return Members(bounds, brackets == "{}", len(bounds) < 2 and brackets != "{}")
 
 
-def number_system(letter: str, sign: str) -> Members:
+def _number_system(letter: str, sign: str) -> Members:
     """The naturals start at 1 unless the sign says otherwise."""
     sign = ">" if letter == "N" and sign in ("", "!=") else sign
     if letter in ("N", "Z") and sign == ">":
         return Members(((">=", sp.S.One),), integer=True)
     return Members(((sign, sp.S.Zero),) if sign else (), letter in ("N", "Z"), letter == "R" and not sign)
-
-
-def set_at(lexer: Applications, nodes: Sequence[Node], index: int) -> Step | None:
-    node = nodes[index]
-    if node.kind == "set":
-        return lexer.value(number_system(node.text, node.tex), node), index + 1
-    if node.kind == "name" and node.text in _NAMES:
-        end = past_scripts(lexer.source, nodes, index + 1)
-        scripts = [n for n in descend(nodes[index + 1 : end]) if n.kind != "group" and not n.is_sign("_", "^")]
-        if at(nodes, end).is_sign("+") and end == len(nodes) - 1:
-            scripts, end = [nodes[end]], end + 1
-        if (sign := _SIGNS.get("".join(n.text for n in scripts))) is None:
-            return None
-        members = number_system(_NAMES[node.text], sign)
-        return lexer.value(Members(members.bounds, members.integer, not members.bounds), node), end
-    parts = split(node.children, [","])
-    if node.is_group("(", "[") and len(parts) == 2:
-        brackets = node.text + node.closer
-    elif node.is_group("[") and len(parts) == 1:
-        brackets, parts = "{}", [[Node("number", "1", node.start, node.start)], *parts]
-    elif node.is_group("{", r"\{") and _counts_up(parts):
-        last = parts[-1] if not parts[-1][0].is_sign(r"\dots") else [Node("sign", r"\infty", node.end, node.end)]
-        brackets, parts = "{}", [parts[0], last]
-    else:
-        return None
-    return call(brackets, [lexer.phrase(part, node.start) for part in parts], node.start, node.end), index + 1
 
 
 def _counts_up(parts: list[list[Node]]) -> bool:

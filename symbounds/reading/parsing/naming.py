@@ -1,46 +1,27 @@
-"""The quantities of a formula as they are met: how each is spelt, and the distinct name that each gets."""
+"""How the letters and quantities of a formula are spelt, and the distinct name that each gets."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from symbounds.expr.functions import named
 from symbounds.expr.spelling import default_spelling, escape_latex, script
 from symbounds.reading import vocabulary as v
 from symbounds.reading.scanning.nodes import Node, Source, descend, unbraced
 
-_UNIVERSAL = {
-    r"\mathscr": r"\mathcal",
-    "and": r"\wedge",
-    "or": r"\vee",
-    "\\\\": "",
-    "&": "",
-    r"\quad": "",
-    "√": r"\surd",
-}
+# What is written in the place of a sign that needs a package, or a place in a display.
+_UNIVERSAL = {r"\mathscr": r"\mathcal", "and": r"\wedge", "or": r"\vee", "√": r"\surd"}
+_UNIVERSAL |= dict.fromkeys(["\\\\", "&", r"\quad"], "")
 
 
-@dataclass(frozen=True)
-class Anatomy:
-    """The parts of a quantity. `form` is an operator's command, or a word such as "applied" or "probability"."""
-
-    form: str
-    nodes: Sequence[Node]
-    head: Occurrence | None = None
-    below: Sequence[Node] = ()
-    above: Sequence[Node] = ()
-    body: Sequence[Node] = ()
-
-
-@dataclass(frozen=True)
-class Occurrence:
+class Occurrence(NamedTuple):
     """A letter or a quantity where it is written. Two with the same `key` are the same, however they are spelt.
 
     `name` is the one it gets if no other wants it, else `longer`. An empty `tex` means the default spelling.
-    `sort` is that of its `Quantity`, and `mentions` holds the letters in it.
+    `sort` is that of its `Quantity`.
     """
 
     key: str
@@ -48,8 +29,6 @@ class Occurrence:
     longer: str
     tex: str = ""
     sort: str = ""
-    mentions: frozenset[str] = frozenset()
-    anatomy: Anatomy | None = field(default=None, compare=False)
 
 
 def new_names(met: Iterable[Occurrence], known: Mapping[str, str]) -> dict[str, str]:
