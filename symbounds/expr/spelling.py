@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from symbounds.expr.symbols import GREEK, canonical_name
 
@@ -30,6 +31,7 @@ _PLAIN_LATEX = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def default_spelling(name: str) -> str:
     r"""The LaTeX for a plain name: `epsilon` is `\varepsilon`, `R_hat` is `\hat{R}`, `d_VC` is `d_{\mathrm{VC}}`."""
     head, *parts = (GREEK.get(part, part) for part in canonical_name(name).split("_"))

@@ -23,7 +23,7 @@ _APPLIED = re.compile(
 )
 # In a draft that has no other T, this one is no power.
 _TRANSPOSE = re.compile(r"\^\s*(?:T|\{\s*T\s*\})")
-_GUESSES = ("not as a function's value", "read as a product of letters", "continues the row")
+_GUESSES = ("not as a function's value", "read as a product of letters", "continues the row", "above it, not as")
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,8 @@ class Letter:
     @property
     def name(self) -> str:
         accents = [accent[1:] for accent in self.accents]
-        parts = [self.text, *accents, plain_words(self.below), *map(v.MARKS.get, self.marks), plain_words(self.label)]
+        below, label = (plain_words(nodes) if nodes else "" for nodes in (self.below, self.label))
+        parts = [self.text, *accents, below, *map(v.MARKS.get, self.marks), label]
         return "_".join(filter(None, parts)).replace("-", "_")
 
     @property

@@ -89,7 +89,7 @@ def symbol_of(parser: Parser, letter: Letter) -> sp.Expr:
     met = letter.occurrence(parser.source)
     if letter.has_index or letter.upper_index:
         return quantity(parser, met, lambda: head_of(parser, letter))
-    if term_behind(symbol := _spelt(met.name, met.tex)) == symbol and _variables_in_labels(parser, letter):
+    if _variables_in_labels(parser, letter) and term_behind(_spelt(met.name, met.tex)).is_Symbol:
         return head_of(parser, letter)
     return quantity(parser, met)
 
@@ -115,8 +115,8 @@ def _indices(parser: Parser, nodes: list[Node]) -> list[sp.Basic]:
 
 def _variables_in_labels(parser: Parser, letter: Letter) -> list[sp.Symbol]:
     """The bound variables in scripts that are not read as indices. A sum over i still moves a_{ijkl}."""
-    labels = [nodes for nodes in (letter.below, letter.label) if plain_words(nodes) not in v.LABELS]
-    return [x for x in parser.bound if any(x.name in names_in(nodes) for nodes in labels)]
+    labels = (letter.below, letter.label)
+    return [x for x in parser.bound if any(x.name in names_in(y) and plain_words(y) not in v.LABELS for y in labels)]
 
 
 @contextmanager
