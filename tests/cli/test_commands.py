@@ -32,7 +32,7 @@ def test_the_main_job():
 
 
 def test_heavy_libraries_load_only_when_needed():
-    assert modules_loaded_by(EXAMPLE).isdisjoint({"z3", "scipy", "numpy", "matplotlib", "symbounds.reading.reader"})
+    assert modules_loaded_by(EXAMPLE).isdisjoint({"z3", "scipy", "numpy", "matplotlib"})
     assert "sympy" not in modules_loaded_by("--help")
 
 

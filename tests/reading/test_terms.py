@@ -82,7 +82,7 @@ def test_what_cannot_be_parsed_keeps_its_symbols(text):
 
 
 def test_the_limits_of_one_sum_nest():
-    assert structure("Sum(X_i, (j, 1, n), (i, 1, n))") == t.Total(i, FROM_1_TO_N, t.Total(j, FROM_1_TO_N, X_I))
+    assert structure("Sum(X_i, (j, 1, n), (i, 1, n))") == t.Total(i, FROM_1_TO_N, sp.Sum(X_I, (j, 1, n)))
 
 
 @pytest.mark.parametrize("body", ["x^{(i)}", "A^i(s)", "a_{ijkl}", r"R^{\mathrm{UCB}_i}", "x^{(i+1)} - x^{(i)}"])

@@ -82,7 +82,7 @@ def _called(parser: Parser, name: str, arguments: list[Any]) -> sp.Expr:
 
 def function(parser: Parser, cursor: Cursor, name: str) -> Piece:
     """The function whose name has just been taken, with its scripts, and its argument if that is in brackets."""
-    source, node = parser.source, cursor.peek(-1)
+    node = cursor.peek(-1)
     if name == "lg":
         cursor.warn("is read as the logarithm to base 2, not to base 10.")
     below, above = cursor.scripts()
