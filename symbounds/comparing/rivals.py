@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import mpmath
@@ -16,10 +16,9 @@ from symbounds.catalogue.index import is_key
 from symbounds.export.ranges import read_ends
 from symbounds.export.subjects import by_symbol, checked_timeout, distinct_names, sized_alike, statements_from
 from symbounds.expr.budget import remaining, within
-from symbounds.expr.domain import Domain, Role, gap, is_strict
+from symbounds.expr.domain import Domain, Range, Role, gap
 from symbounds.expr.errors import DomainError, Impossible, LimitError, SymboundsError, Undecided
 from symbounds.expr.precision import context
-from symbounds.expr.rebuild import build
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.steps import Step
 from symbounds.expr.symbols import Point, Renaming, in_plain_symbols
@@ -28,10 +27,8 @@ from symbounds.invert.solve import invert, real_domain
 from symbounds.kernel.algebra.probes import Exact, simple_values, simplest_first
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.evaluation.exact import holds, to_mpf
-from symbounds.kernel.proof import Proved, Stuck
-from symbounds.kernel.rules.logic import assume, chain, detach, discharge, implication
-from symbounds.kernel.solving.regions import Edge
-from symbounds.prove.decide import proves
+from symbounds.kernel.proof import Stuck
+from symbounds.kernel.rules.logic import assume, implication
 from symbounds.prove.outcome import Obstacle, Outcome
 from symbounds.reading.values import read_value
 from symbounds.theory.arguments import Assumptions, Formula, Given, Value
@@ -112,16 +109,14 @@ def dominates(
         domain = real_domain(conclusion, real_domain(premise, domain))
     except DomainError as error:
         raise DomainError(f"{a.name} and {b.name} have no common domain: {error}") from None
-    timeout = checked_timeout(timeout)
+    claim, timeout = sp.Implies(premise, conclusion, evaluate=False), checked_timeout(timeout)
     late = Step(f"neither a proof nor a counterexample was found in {timeout:g} s")
-    search = _Implication(premise, conclusion, domain)
-    outcome = within(timeout, search.decide, lambda: Outcome("unknown", (late,), obstacle=Obstacle.TIME))
-    usual = [
-        c for t in itertools.compress((a, b), typed) for x in t.domain.symbols for c in default_range(x).conditions(x)
-    ]
-    stated = Domain().assuming(*assumptions)
+    unknown = Outcome("unknown", (late,), obstacle=Obstacle.TIME)
+    outcome = within(timeout, partial(_decide, claim, domain), lambda: unknown)
+    symbols = {x for theorem in itertools.compress((a, b), typed) for x in theorem.domain.symbols}
+    usual, stated = [c for x in symbols for c in default_range(x).conditions(x)], Domain().assuming(*assumptions)
     assumed = tuple(c for c in domain.conditions() if c in usual and not evident(c, stated))
-    return Question(search.claim, lower(search.claim), Scope(domain, assumed), Renaming.of()).verdict(outcome)
+    return Question(claim, lower(claim), Scope(domain, assumed), Renaming.of()).verdict(outcome)
 
 
 def _is_formula(rival: object) -> bool:
@@ -143,89 +138,36 @@ def _lone(inequality: sp.Basic) -> sp.Symbol | None:
     return inequality.gts if is_solved and inequality.gts not in inequality.lts.free_symbols else None
 
 
-@dataclass(frozen=True)
-class _Implication:
-    premise: sp.Basic
-    conclusion: sp.Basic
-    domain: Domain
+def _decide(claim: sp.Implies, domain: Domain) -> Outcome:
+    premise, conclusion = claim.args
+    if premise == conclusion:
+        return Outcome.of(implication(assume(premise, domain), premise, domain))
+    for point in within(remaining() / 4, lambda: list(itertools.islice(_witnesses(claim, domain), 1)), list):
+        return Outcome("refuted", (Step("the premise holds here, and the conclusion fails"),), Point(point))
+    return decide_claim(claim, domain, None, remaining())
 
-    @property
-    def claim(self) -> sp.Basic:
-        return sp.Implies(self.premise, self.conclusion, evaluate=False)
 
-    def decide(self) -> Outcome:
-        if self.premise == self.conclusion:
-            return Outcome.of(implication(assume(self.premise, self.domain), self.premise, self.domain))
-        outcome = within(remaining() / 4, self._by_search, lambda: None) or self._by_thresholds()
-        return outcome or decide_claim(self.claim, self.domain, None, remaining())
-
-    def _by_search(self) -> Outcome | None:
-        """Looks at round values. Between two thresholds lies a sliver of the domain that plain sampling would miss."""
-        thresholds = {
-            y: [start[0].value for side in (self.premise, self.conclusion) if (start := self._threshold(side, y))]
-            for y in natural_unknowns(self.premise, self.conclusion)
-        }
-        usable = [y for y, pair in thresholds.items() if len(pair) == 2]
-        for y in sorted(usable, key=lambda y: sp.Tuple(*thresholds[y]).has(ImplicitRoot)):
-            options = {x: simple_values(own, _ROUND) for x, own in self.domain.without(y).ranges}
-            for point in itertools.islice(simplest_first(options), _MOST_TRIES):
-                if found := self._refuted_between(point, y, *thresholds[y]):
-                    return found
-        return None
-
-    def _by_thresholds(self) -> Outcome | None:
-        """If the premise reads y >= g, and y >= f gives the conclusion, then f <= g is enough."""
-        y = _lone(self.premise)
-        if y is None or (threshold := self._threshold(self.conclusion, y)) is None:
-            return None
-        edge, suffices = threshold
-        least, range_ = self.premise.lts, self.domain.range(y)
-        claim = build(sp.Lt if edge.strict and not is_strict(self.premise) else sp.Le, edge.value, least)
-        regions = [self.domain.without(y)]
-        if range_.hi.is_finite and least.free_symbols:
-            # Where g is beyond the range of y, the premise cannot hold.
-            regions.append(regions[0].assuming(build(sp.Lt if range_.hi_open else sp.Le, least, range_.hi)))
-        for region in regions:
-            outcome = decide_claim(claim, region, None, remaining() / 2)
-            if outcome.proof:
-                return self._from_thresholds(outcome.proof, suffices)
-            if outcome.witness and (found := self._refuted_between(dict(outcome.witness), y, least, edge.value)):
-                return found
-        return None
-
-    def _from_thresholds(self, comparison: Proved, suffices: Proved) -> Outcome | None:
-        """The implication, unless the comparison or the threshold needs more than the domain and the premise."""
-        with suppress(Stuck):
-            supposed = assume(self.premise, self.domain)
-            fact = discharge(suffices, supposed.domain, chain(discharge(comparison, supposed.domain), supposed))
-            open_needs = [h for h in fact.hypotheses if h not in supposed.hypotheses]
-            lemmas = [lemma for need in open_needs if (lemma := proves(need, supposed.domain))]
-            proof = implication(discharge(fact, supposed.domain, *lemmas), self.premise, self.domain)
-            if set(proof.hypotheses) <= set(self.domain.conditions()):
-                return Outcome.of(proof)
-        return None
-
-    def _threshold(self, inequality: sp.Basic, y: sp.Symbol) -> tuple[Edge, Proved] | None:
-        """A value of y from which on the inequality holds, and the proof of that, with any hypotheses that it needs."""
-        if _lone(inequality) == y:
-            return Edge(1, inequality.lts, is_strict(inequality)), assume(inequality, self.domain)
+def _witnesses(claim: sp.Implies, domain: Domain) -> Iterator[Exact]:
+    """Round values between the thresholds of the two sides. That is a sliver, which plain sampling would miss."""
+    premise, conclusion = claim.args
+    thresholds, needs = {}, [*domain.conditions(), premise]
+    for y in natural_unknowns(premise, conclusion):
         with suppress(Impossible, DomainError, Undecided, Stuck):
-            if y in inequality.free_symbols and (found := invert(inequality, y, self.domain)).edge.side > 0:
-                return found.edge, detach(found.fact)
-        return None
+            edges = [invert(side, y, domain).edge for side in claim.args]
+            thresholds |= {y: sp.Tuple(*(edge.value for edge in edges))} if min(e.side for e in edges) > 0 else {}
+    for y in sorted(thresholds, key=lambda y: thresholds[y].has(ImplicitRoot)):
+        options = {x: simple_values(own, _ROUND) for x, own in domain.without(y).ranges}
+        for values in itertools.islice(simplest_first(options), _MOST_TRIES):
+            with suppress(DomainError, Undecided, LimitError):
+                for guess in _between(*(to_mpf(threshold, values) for threshold in thresholds[y]), domain.range(y)):
+                    point = values | {y: guess}
+                    if all(holds(c, point) for c in needs) and holds(conclusion, point) is False:
+                        yield point
 
-    def _refuted_between(self, values: Exact, y: sp.Symbol, low: sp.Expr, high: sp.Expr) -> Outcome | None:
-        """Tries values of y between two thresholds. A witness is checked against the inequalities themselves."""
-        range_ = self.domain.range(y)
-        try:
-            lo, hi = (to_mpf(threshold, values) for threshold in (low, high))
-            hi = min(hi, to_mpf(range_.hi)) if range_.hi.is_finite else hi
-            for digits in (1, 2, 4, 12) if lo < hi and abs(mpmath.mag(hi or 1)) < _MOST_BITS else ():
-                guess = read_value(mpmath.nstr((context().mpf(lo) + hi) / 2, digits))
-                point = values | {y: sp.floor(guess) if range_.integer else guess}
-                is_premised = all(holds(c, point) for c in (*self.domain.conditions(), self.premise))
-                if is_premised and holds(self.conclusion, point) is False:
-                    return Outcome("refuted", (Step("the premise holds here, and the conclusion fails"),), Point(point))
-        except (DomainError, Undecided, LimitError):
-            pass
-        return None
+
+def _between(lo: mpmath.mpf, hi: mpmath.mpf, range_: Range) -> Iterator[sp.Expr]:
+    """Their middle, to more and more digits."""
+    hi = min(hi, to_mpf(range_.hi)) if range_.hi.is_finite else hi
+    for digits in (1, 2, 4, 12) if lo < hi and abs(mpmath.mag(hi or 1)) < _MOST_BITS else ():
+        guess = read_value(mpmath.nstr((context().mpf(lo) + hi) / 2, digits))
+        yield sp.floor(guess) if range_.integer else guess
