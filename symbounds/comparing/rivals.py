@@ -142,7 +142,7 @@ def _decide(claim: sp.Implies, domain: Domain) -> Outcome:
     premise, conclusion = claim.args
     if premise == conclusion:
         return Outcome.of(implication(assume(premise, domain), premise, domain))
-    for point in within(remaining() / 4, lambda: list(itertools.islice(_witnesses(claim, domain), 1)), list):
+    if point := within(remaining() / 4, lambda: next(_witnesses(claim, domain), None), lambda: None):
         return Outcome("refuted", (Step("the premise holds here, and the conclusion fails"),), Point(point))
     return decide_claim(claim, domain, None, remaining())
 
@@ -150,7 +150,7 @@ def _decide(claim: sp.Implies, domain: Domain) -> Outcome:
 def _witnesses(claim: sp.Implies, domain: Domain) -> Iterator[Exact]:
     """Round values between the thresholds of the two sides. That is a sliver, which plain sampling would miss."""
     premise, conclusion = claim.args
-    thresholds, needs = {}, [*domain.conditions(), premise]
+    thresholds, needs = dict[sp.Symbol, sp.Tuple](), [*domain.conditions(), premise]
     for y in natural_unknowns(premise, conclusion):
         with suppress(Impossible, DomainError, Undecided, Stuck):
             edges = [invert(side, y, domain).edge for side in claim.args]
@@ -159,7 +159,8 @@ def _witnesses(claim: sp.Implies, domain: Domain) -> Iterator[Exact]:
         options = {x: simple_values(own, _ROUND) for x, own in domain.without(y).ranges}
         for values in itertools.islice(simplest_first(options), _MOST_TRIES):
             with suppress(DomainError, Undecided, LimitError):
-                for guess in _between(*(to_mpf(threshold, values) for threshold in thresholds[y]), domain.range(y)):
+                lo, hi = (to_mpf(threshold, values) for threshold in thresholds[y])
+                for guess in _between(lo, hi, domain.range(y)):
                     point = values | {y: guess}
                     if all(holds(c, point) for c in needs) and holds(conclusion, point) is False:
                         yield point

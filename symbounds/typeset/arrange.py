@@ -25,7 +25,7 @@ from symbounds.expr.terms.nodes import Between, Binder
 from symbounds.expr.terms.operations import evaluated
 from symbounds.expr.terms.quantities import Quantity, every_symbol, symbols_within
 from symbounds.typeset import layout
-from symbounds.typeset.boxes import PRODUCT, SUM, Node
+from symbounds.typeset.boxes import PRODUCT, Node
 from symbounds.typeset.layout import NOTHING, Call, Fenced, Phrase, Power, Row, Sum, Token, negated, product
 from symbounds.typeset.monomials import Base, Lambert, Log, Raised, Term, Total, single, term_of
 from symbounds.typeset.numerals import float_factors, integer_factors, rational_factors
@@ -312,12 +312,8 @@ def _binder(binder: Binder) -> Node:
     below = x if range_ is sp.true else _range(variable, range_, inside)
     if not isinstance(binder, sp.Expr):
         return Row([Phrase(Token(sign, word + " "), below), body], [":"])
-    if range_ is not sp.true:
-        return layout.Big(sign, below, NOTHING, body, f"{word}({body}, {below})")
-    # Nothing shows where this form ends, so it needs brackets as a factor.
-    bare = layout.Big(sign, x, NOTHING, body, f"{layout.Subscripted(Token(word), x)} {body.within(SUM)}")
-    bare.binding = PRODUCT
-    return bare
+    text = f"{layout.Subscripted(Token(word), x)}({body})" if range_ is sp.true else f"{word}({body}, {below})"
+    return layout.Big(sign, below, NOTHING, body, text)
 
 
 def _range(x: sp.Symbol, range_: sp.Basic, body: sp.Basic) -> Node:

@@ -208,8 +208,8 @@ def test_a_page_compiles_with_nothing_in_the_margin(tmp_path):
         (r"t^2/\sum_{i=1}^n c_i^2", "t^2/Sum(c_i^2, (i, 1, n))"),
         (r"\mathbb{E}[X^2] - \mathbb{E}[X]^2", "E[X^2] - E[X]^2"),
         (r"2\Pr[X > 1]", "2*P(X > 1)"),
-        (r"(\sup_x f(x))^2", "(sup_x f(x))^2"),
-        (r"\sup_x f(x)^2", "(sup_x f(x)^2)"),
+        (r"(\sup_x f(x))^2", "sup_x(f(x))^2"),
+        (r"\sup_x f(x)^2", "sup_x(f(x)^2)"),
         (r"\mathrm{KL}(Q\|P)/n", "KL/n"),
     ],
 )
