@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import cached_property
 from typing import Any
@@ -13,16 +12,17 @@ import sympy as sp
 from symbounds.catalogue.symbols import DOMAINS, delta, epsilon, h, n
 from symbounds.expr.functions import Growth
 from symbounds.expr.rebuild import build
+from symbounds.expr.steps import Step
 from symbounds.expr.symbols import ordered, symbols_of
 from symbounds.expr.terms.quantities import symbols_within
 from symbounds.theory.provenance import Correction, Source
 from symbounds.theory.roles import default_domain, usual_role
-from symbounds.theory.settings import SETTINGS
-from symbounds.theory.statements.parameters import Parameters
-from symbounds.theory.subjects import SAMPLE_COMPLEXITY, at
-from symbounds.theory.theorem import Facts, Theorem, make_theorem
+from symbounds.theory.settings import SAMPLE_COMPLEXITY, SETTINGS, at
+from symbounds.theory.theorem import Theorem, make_theorem
 
-Conditions = Iterable[sp.Basic]
+Conditions = Sequence[sp.Basic]
+# It makes the theorem, which is left until that is asked for.
+Recipe = Callable[[], Theorem]
 
 
 class Scope(Enum):
@@ -34,119 +34,96 @@ class Scope(Enum):
     EMPIRICAL_ERROR = "samples with a given empirical error R_hat"
 
 
-@dataclass(frozen=True)
 class Entry:
-    """A theorem that is built when first asked for: calling the entry gives it."""
+    """Calling an entry gives its theorem. Its `name` is its key in the table of its topic.
 
-    name: str
-    title: str
-    source: Source
-    corrections: tuple[Correction, ...]
-    build: Callable[[], Theorem]
-    scope: Scope = Scope.ALL
-    # An exact tail rises and falls with n, so its sample size takes a search through the sizes.
-    is_sawtooth: bool = False
-    # The symbols that only the proof chooses, and those that may depend on the sample though they do not look it.
-    free: tuple[sp.Symbol, ...] = ()
-    random: tuple[sp.Symbol, ...] = ()
+    The `statement` is a recipe, or the words of a result that has no formula. The `parts` after it are hypotheses (a
+    sentence or a list of them), corrections and steps. Hypotheses and steps replace those that a recipe derives.
+    The symbols that only the proof chooses are `free`, and the `random` ones may depend on the sample without looking
+    it. An exact tail `is_sawtooth`: it rises and falls with n, so its sample size takes a search through the sizes.
+    """
+
+    name = ""
+
+    def __init__(
+        self,
+        title: str,
+        source: Source,
+        statement: Recipe | str,
+        *parts: str | Sequence[str] | Correction | Step,
+        scope: Scope = Scope.ALL,
+        free: Sequence[sp.Symbol] = (),
+        random: Sequence[sp.Symbol] = (),
+        is_sawtooth: bool = False,
+    ) -> None:
+        self.title, self.source, self.scope, self.is_sawtooth = title, source, scope, is_sawtooth
+        self._statement, self._free, self._random = statement, free, random
+        self._parts = [item for part in parts for item in (part if isinstance(part, list | tuple) else [part])]
 
     def __call__(self) -> Theorem:
         return self._theorem
 
     @cached_property
     def _theorem(self) -> Theorem:
-        theorem = self.build()
-        described = [x for x in ordered(theorem.free_symbols) if not usual_role(x).is_tolerance and x not in self.free]
-        counts = (x for x in described if theorem.domain.range(x).integer)
-        parameters = Parameters(tuple(described), tuple(counts), self.random)
-        named = {"name": self.name, "title": self.title, "source": self.source, "corrections": self.corrections}
-        return theorem.revised(parameters=parameters, **named)
+        stated = self._statement
+        theorem = Theorem(kind="cited", conclusion=stated) if isinstance(stated, str) else stated()
+        hypotheses, corrections, steps = ([p for p in self._parts if isinstance(p, t)] for t in (str, Correction, Step))
+        described = [x for x in ordered(theorem.free_symbols) if not (usual_role(x).is_tolerance or x in self._free)]
+        return theorem.revised(
+            name=self.name,
+            title=self.title,
+            source=self.source,
+            corrections=corrections,
+            hypotheses=hypotheses or theorem.stated_hypotheses,
+            steps=steps or theorem.stated_steps,
+            described=described,
+            defining=[x for x in described if theorem.domain.range(x).integer],
+            random=self._random,
+        )
 
 
-def printed(lhs: sp.Expr, sign: str, rhs: sp.Expr) -> sp.Basic:
-    """A relation as a source prints it. SymPy would spend time at import on deciding it."""
-    return sp.Rel(lhs, rhs, sign, evaluate=False)
+def bound_on(subject: sp.Expr, by: sp.Expr, target: sp.Symbol, where: Conditions = (), **parts: Any) -> Recipe:
+    """The subject is at most `by`, or with kind="lower" at least. Solving asks for `by` to be at most `target`."""
+
+    def make() -> Theorem:
+        relation, dimension = build(sp.Le, by, target), [h] if by.has(Growth) else []
+        conditions = _domain([relation, *symbols_within(subject), *dimension], where)
+        return make_theorem(relation, by, conditions, subject=subject, dimension=dimension, **parts)
+
+    return make
 
 
-def entry(
-    name: str, title: str, source: Source, *corrections: Correction, **traits: Any
-) -> Callable[[Callable[[], Theorem]], Entry]:
-    return lambda build: Entry(name, title, source, corrections, build, **traits)
+def tail_bound(of: str | sp.Expr, by: sp.Expr, where: Conditions = (), **parts: Any) -> Recipe:
+    """Bounds a probability, or the chance that the deviation of a setting exceeds epsilon."""
+    if isinstance(of, str):
+        return bound_on(SETTINGS[of].tail(epsilon), by, delta, where, setting=of, **parts)
+    return bound_on(of, by, delta, where, **parts)
 
 
-def bound_on(
-    subject: sp.Expr,
-    *,
-    by: sp.Expr,
-    target: sp.Symbol,
-    but_for: sp.Expr | None = None,
-    kind: str = "upper",
-    setting: str | None = None,
-    where: Conditions = (),
-    given: Iterable[str] = (),
-) -> Theorem:
-    """The subject is at most (for a lower bound, at least) `by`, surely or `but_for` that probability.
-
-    Solving asks for `by` to be at most `target`.
-    """
-    relation = build(sp.Le, by, target)
-    dimension = [h] if by.has(Growth) else []
-    facts = Facts(kind=kind, setting=setting, hypotheses=tuple(given))
-    terms = [subject] if but_for is None else [subject, but_for]
-    symbols = symbols_within(sp.Tuple(*terms))
-    return make_theorem(relation, by, _domain([relation, *symbols, *dimension], where), facts, terms, dimension)
+def radius_bound(of: str | sp.Expr, by: sp.Expr, where: Conditions = ()) -> Recipe:
+    """Bounds a quantity, or the deviation of a setting, with probability at least 1 - delta."""
+    subject, setting = (SETTINGS[of].deviation, of) if isinstance(of, str) else (of, None)
+    return bound_on(subject, by, epsilon, where, risk=delta, setting=setting)
 
 
-def tail_bound(setting: str, at_most: sp.Expr, where: Conditions = (), given: Iterable[str] = ()) -> Theorem:
-    """The deviation of the setting exceeds epsilon with probability `at_most`."""
-    return bound_on(
-        SETTINGS[setting].tail(epsilon), by=at_most, target=delta, setting=setting, where=where, given=given
-    )
+def size_bound(setting: str, by: sp.Expr, where: Conditions = (), **parts: Any) -> Recipe:
+    """Bounds the sample complexity of a setting."""
+    return bound_on(at(SAMPLE_COMPLEXITY, epsilon, delta), by, n, where, setting=setting, **parts)
 
 
-def radius_bound(setting: str, at_most: sp.Expr, where: Conditions = (), given: Iterable[str] = ()) -> Theorem:
-    """With probability at least 1 - delta, the deviation of the setting is `at_most`."""
-    return bound_on(
-        SETTINGS[setting].deviation,
-        but_for=delta,
-        by=at_most,
-        target=epsilon,
-        setting=setting,
-        where=where,
-        given=given,
-    )
+def fact(relation: sp.Basic, where: Conditions = (), bound: sp.Expr | None = None) -> Recipe:
+    """A relation or a chain that holds throughout its domain. Its `bound` is by default its right side."""
+    return lambda: make_theorem(relation, bound or relation.rhs, _domain([relation], where), kind="fact")
 
 
-def size_bound(
-    setting: str, size: sp.Expr, kind: str = "upper", where: Conditions = (), given: Iterable[str] = ()
-) -> Theorem:
-    """The sample complexity is at most (for a lower bound, at least) `size`."""
-    return bound_on(
-        at(SAMPLE_COMPLEXITY, epsilon, delta), by=size, target=n, kind=kind, setting=setting, where=where, given=given
-    )
-
-
-def fact(relation: sp.Basic, bound: sp.Expr, where: Conditions = (), given: Iterable[str] = ()) -> Theorem:
-    """An inequality, identity or chain that holds throughout its domain. `bound` is the side to evaluate."""
-    return make_theorem(relation, bound, _domain([relation], where), Facts(kind="fact", hypotheses=tuple(given)))
-
-
-def cited(conclusion: str, given: Iterable[str] = ()) -> Theorem:
-    """A statement without a formula."""
-    return make_theorem(sp.true, sp.true, (), Facts(kind="cited", conclusion=conclusion, hypotheses=tuple(given)))
-
-
-def amended(theorem: Theorem, where: Conditions = (), given: Iterable[str] | None = None) -> Theorem:
-    """A derived theorem with more side conditions, or with its hypotheses worded anew."""
-    hypotheses = theorem.facts.hypotheses if given is None else tuple(given)
-    where = list(where)
-    new = [x for x in symbols_of(*where) if x not in theorem.free_symbols]
+def narrowed(theorem: Theorem, where: Conditions = ()) -> Theorem:
+    """A derived theorem with more side conditions, and with the catalogue's domain for each of its symbols."""
+    new = set(symbols_of(*where)) - theorem.free_symbols
     own = [c for x in symbols_of(*where, theorem.stated_relation) for c in DOMAINS.get(x, ())]
-    own += default_domain(new, [c for c in where + own if c.free_symbols <= set(new)]).conditions()
-    return theorem.revised(conditions=[*theorem.stated_conditions, *where, *own], hypotheses=hypotheses)
+    own += default_domain(new, [c for c in (*where, *own) if c.free_symbols <= new]).conditions()
+    return theorem.revised(conditions=[*theorem.stated_conditions, *where, *own])
 
 
 def _domain(formulas: list[sp.Basic], where: Conditions) -> list[sp.Basic]:
-    where = list(where)
     symbols = symbols_of(*formulas, *where)
-    return default_domain(symbols, where + [c for x in symbols for c in DOMAINS.get(x, ())]).conditions()
+    return default_domain(symbols, [*where, *(c for x in symbols for c in DOMAINS.get(x, ()))]).conditions()

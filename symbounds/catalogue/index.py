@@ -4,37 +4,43 @@ from __future__ import annotations
 
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from symbounds.catalogue.entries import Entry
+from symbounds.catalogue.entries import Conditions, Entry, Recipe, narrowed
 from symbounds.expr.errors import UnknownName, suggestion
 from symbounds.theory.theorem import Theorem
 
-# Each module of declarations, with the heading under which its entries are listed.
+# Each table of declarations in its module, with the heading under which its entries are listed.
 TOPICS = {
-    "probability.fixed": "One classifier or one mean",
-    "learning.finite": "Finite classes",
-    "learning.vc": "VC classes",
-    "learning.lower": "Lower bounds",
-    "probability.concentration": "Sharper concentration, and exact binomial bounds",
-    "learning.modern": "Rademacher, margin, stability, compression and scenario bounds",
-    "learning.pac_bayes": "PAC-Bayes bounds",
-    "probability.martingales": "Martingales, and bounds that hold at all times",
-    "probability.vectors": "Distributions, vectors and matrices",
-    "probability.expectations": "Expectations and general inequalities",
-    "capacity.growth": "Growth functions and VC dimensions",
-    "capacity.networks": "Networks and parametrised classes",
-    "learning.mistakes": "Mistake bounds",
-    "background.statements": "Definitions and statements in words",
-    "background.formulas": "Elementary inequalities, identities and series",
+    "probability.FIXED_CLASSIFIER": "One classifier or one mean",
+    "classical.FINITE_CLASSES": "Finite classes",
+    "classical.VC_CLASSES": "VC classes",
+    "classical.LOWER_BOUNDS": "Lower bounds",
+    "probability.CONCENTRATION": "Sharper concentration, and exact binomial bounds",
+    "modern.COMPLEXITIES": "Rademacher, margin, stability, compression and scenario bounds",
+    "modern.PAC_BAYES": "PAC-Bayes bounds",
+    "probability.MARTINGALES": "Martingales, and bounds that hold at all times",
+    "probability.VECTORS": "Distributions, vectors and matrices",
+    "probability.EXPECTATIONS": "Expectations and general inequalities",
+    "capacity.SIMPLE_CLASSES": "Growth functions and VC dimensions",
+    "capacity.NETWORKS": "Networks and parametrised classes",
+    "modern.MISTAKES": "Mistake bounds",
+    "background.STATEMENTS": "Definitions and statements in words",
+    "background.FORMULAS": "Elementary inequalities, identities and series",
 }
 
 
 def entries(topic: str | None = None) -> Iterator[Entry]:
-    for name in [topic] if topic else TOPICS:
-        module = importlib.import_module(f"symbounds.catalogue.{name}")
-        declared = (value for value in vars(module).values() if isinstance(value, Entry))
-        yield from (entry for entry in declared if entry.build.__module__ == module.__name__)
+    """A module is imported only once its turn has come."""
+    for module, table in (key.split(".") for key in ([topic] if topic else TOPICS)):
+        for name, entry in getattr(importlib.import_module(f"symbounds.catalogue.{module}"), table).items():
+            entry.name = name
+            yield entry
+
+
+def derived(rule: Callable[..., Theorem], name: str, *arguments: object, where: Conditions = ()) -> Recipe:
+    """A rule applied to another entry."""
+    return lambda: narrowed(rule(theorem(name), *arguments), where)
 
 
 def is_key(text: str) -> bool:

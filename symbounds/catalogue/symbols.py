@@ -1,11 +1,10 @@
-"""The catalogue's symbols, and the domain that each has in every entry. Others have the default domain."""
+"""The symbols and the hypotheses that entries share. A symbol outside `DOMAINS` has its default domain."""
 
 from __future__ import annotations
 
 import sympy as sp
 
 from symbounds.expr.domain import is_integer
-from symbounds.expr.functions import Growth
 
 n, epsilon, delta = sp.symbols("n epsilon delta")
 h = sp.Symbol("h")  # VC dimension
@@ -21,10 +20,12 @@ B = sp.Symbol("B")  # a bound on the components of solution sets
 v = sp.Symbol("v")  # a sum of squared ranges, or of variances
 KL = sp.Symbol("KL")  # a relative entropy
 
-n_L, epsilon_L = sp.symbols("n_L epsilon_L")  # sample complexity and estimation error, in printed forms
-
-growth = Growth
-
 DOMAINS: dict[sp.Symbol, list[sp.Basic]] = {x: [is_integer(x)] for x in (h, C, d, b, k, w, units, l, s, B)} | {
     x: [x >= 0, x <= 1] for x in (R, R_hat)
 }
+
+IID = "The n examples are drawn independently from one distribution."
+DIMENSION = "The class has VC dimension at most h."
+REALIZABLE = (
+    "Some classifier of the class has risk 0, and the learnt one is a member that makes no error on the sample."
+)

@@ -19,8 +19,7 @@ from symbounds.expr.rebuild import substitute
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.terms.lowering import as_term
 from symbounds.theory.inputs import name_of, shown, standard, values_from, warn
-from symbounds.theory.values.evaluation import Answer
-from symbounds.theory.values.rounding import GUARD
+from symbounds.theory.values import GUARD, Answer
 from symbounds.typeset.abbreviation import abbreviate, definition
 
 
@@ -70,7 +69,7 @@ def solve(request: Request) -> None:
 def _unknown(request: Request, theorem: sb.Theorem, numbers: dict[sp.Symbol, sp.Expr]) -> str:
     """The one symbol that has no value and is not quantified."""
     missing = sorted(x.name for x in formula_symbols(theorem) - numbers.keys())
-    quantified = list(map(name_of, request.for_all.split(","))) if request.for_all else theorem.facts.for_all
+    quantified = list(map(name_of, request.for_all.split(","))) if request.for_all else theorem.for_all
     missing = [name for name in missing if name not in quantified] or missing
     if len(missing) != 1 and theorem.kind in ("upper", "lower"):
         raise SymboundsError(f"say what to solve for with --for{': ' * bool(missing)}{', '.join(missing)}.")
@@ -100,7 +99,7 @@ def _abbreviated(formula: sp.Basic) -> list[str]:
 def _certificate(solution: sb.Solution, answer: Answer, digits: int) -> str:
     if not isinstance(answer.value, int):
         return f"by interval arithmetic, and rounded to the safe side at {digits} digits"
-    if solution.derivation.relaxed:
+    if solution.relaxed:
         return "the formula's value, rounded to the safe side by interval arithmetic"
     x = solution.variable.name
     beyond, before, back = ("larger", f"{x} - 1", "down") if answer.side > 0 else ("smaller", f"{x} + 1", "up")

@@ -17,7 +17,6 @@ from symbounds.expr.errors import SymboundsError, UnknownName
 from symbounds.expr.symbols import in_plain_symbols
 from symbounds.theory.inputs import conditions_from, name_of, values_from
 from symbounds.theory.theorem import Theorem
-from symbounds.theory.values.evaluation import label
 
 _ASSIGNMENT = re.compile(r"[^\s=<>≤≥*/+^()]+=[^=<>≤≥]*")
 
@@ -85,10 +84,10 @@ class Request(SimpleNamespace):
         """The theorem with each NAME=FORMULA substituted, and the numbers that are given for its symbols."""
         pairs, symbols = assignments(self.values).items(), theorem.domain.symbols
         known = [(name, value) for name, value in pairs if sp.Symbol(name) in symbols]
-        names = {x.name for x, value in values_from(known, symbols, label(theorem), True).items() if value.free_symbols}
+        names = {x.name for x, value in values_from(known, symbols, theorem.label, True).items() if value.free_symbols}
         formulas, numbers = sp.sift(pairs, lambda pair: pair[0] in names, binary=True)
         theorem = theorem.subs(formulas)
-        return theorem, values_from(numbers, theorem.domain.symbols, label(theorem))
+        return theorem, values_from(numbers, theorem.domain.symbols, theorem.label)
 
     def split(self) -> tuple[list[str], dict[str, str]]:
         """The keys and formulas among the arguments, and the NAME=VALUE pairs."""

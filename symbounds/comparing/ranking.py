@@ -225,7 +225,7 @@ class _Contest:
         return statement
 
     def _obstacle(self, theorem: Theorem, entry: Entry | None) -> Cell | None:
-        if (constant := theorem.facts.unspecified) in theorem.free_symbols:
+        if (constant := theorem.unspecified) in theorem.free_symbols:
             return Cell("incomplete", note=f"its constant {constant} is unspecified, so it gives no numbers.")
         if self.x not in subjects.formula_symbols(theorem):
             return Cell("incomplete", note=f"its formula has no {self.x}.")

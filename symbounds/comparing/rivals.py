@@ -74,7 +74,7 @@ def _guarantee(theorem: Theorem) -> tuple[object, object, object]:
     """What is known of it: the catalogue's subject, a stated probability, or the level and sides of a stated event."""
     if theorem.setting or theorem.source:
         return (theorem.setting or theorem.subject_kind,), None, None
-    if not isinstance(event := theorem.event, Relational):
+    if not isinstance(event := getattr(theorem.chance, "body", None), Relational):
         return None, theorem.confidence and in_plain_symbols(theorem.confidence), None
     level = gap(event).as_independent(*theorem.stated_relation.free_symbols, as_Add=True)[1]
     return None, None, (in_plain_symbols(level), event.gts.has(sp.Abs))

@@ -20,10 +20,10 @@ from symbounds.kernel.rules.logic import cite
 from symbounds.kernel.rules.obligations import restricted
 from symbounds.kernel.rules.probability import larger_growth
 from symbounds.theory.arguments import Formula, Value
+from symbounds.theory.guarantees import as_fact, formulas_of, refusing
 from symbounds.theory.inputs import quantity_from, refuse_dependence
 from symbounds.theory.roles import DIMENSION, SAMPLE_SIZE, default_domain, usual_role
-from symbounds.theory.rules import as_fact, refusing, revised_to
-from symbounds.theory.subjects import GROWTH, VC_DIMENSION, is_value_of
+from symbounds.theory.settings import GROWTH, VC_DIMENSION, is_value_of
 from symbounds.theory.theorem import Theorem
 from symbounds.typeset.printing import to_text
 
@@ -97,7 +97,7 @@ def _supply_theorem(theorem: Theorem, other: Theorem) -> Theorem:
             substitute(inward(other.stated_relation.gts), change),
             stated,
             "as supplied",
-            *other.facts.hypotheses,
+            *other.stated_hypotheses,
         )
     bound, kind = other.renaming.inward(other.bound), other.kind
     unused = other.renaming.inward(other.relation).free_symbols - bound.free_symbols
@@ -115,7 +115,7 @@ def _supply_theorem(theorem: Theorem, other: Theorem) -> Theorem:
     change = _as_n(bound)
     conditions = [substitute(condition, change) for condition in conditions]
     return _supply_growth(
-        theorem, substitute(bound, change), conditions, f"the bound of {other.name}", *other.facts.hypotheses
+        theorem, substitute(bound, change), conditions, f"the bound of {other.name}", *other.stated_hypotheses
     )
 
 
@@ -123,7 +123,7 @@ def _put(theorem: Theorem, x: sp.Symbol, value: sp.Expr, conditions: Iterable[sp
     _refuse_clash(theorem, value.free_symbols - {x})
     result = theorem.subs(x, value)
     conditions = [*result.stated_conditions, *map(result.renaming.outward, conditions)]
-    return result.revised(conditions=conditions, hypotheses=(*result.facts.hypotheses, *words))
+    return result.revised(conditions=conditions, hypotheses=(*result.stated_hypotheses, *words))
 
 
 def _supply_growth(theorem: Theorem, formula: sp.Expr, conditions: list[sp.Basic], what: str, *words: str) -> Theorem:
@@ -144,8 +144,8 @@ def _supply_growth(theorem: Theorem, formula: sp.Expr, conditions: list[sp.Basic
             bounds.append(cite(what, build(sp.Le, growth, substitute(formula, at)), restricted(Domain(), *needs)))
         fact = larger_growth(as_fact(theorem), *bounds)
     reason = phrase("as ", series(bound.conclusion for bound in bounds))
-    hypotheses = (*theorem.facts.hypotheses, *words, f"The shatter coefficient of the class is at most {what}.")
-    return _without_dimension(revised_to(theorem, fact, hypotheses=hypotheses)).reached(theorem.opening, reason)
+    hypotheses = (*theorem.stated_hypotheses, *words, f"The shatter coefficient of the class is at most {what}.")
+    return _without_dimension(theorem.derived(reason, hypotheses=hypotheses, **formulas_of(fact)))
 
 
 def _without_dimension(theorem: Theorem) -> Theorem:
@@ -153,7 +153,7 @@ def _without_dimension(theorem: Theorem) -> Theorem:
     (h,), domain = theorem.dimension, Domain().assuming(*theorem.stated_conditions)
     is_limited = any(domain.range(x).hi.is_finite for x in h.free_symbols)
     if is_limited or h.free_symbols & sp.Tuple(theorem.stated_relation, *domain.constraints).free_symbols:
-        hypotheses = (*theorem.facts.hypotheses, _DIMENSION.format(to_text(h)))
+        hypotheses = (*theorem.stated_hypotheses, _DIMENSION.format(to_text(h)))
         return theorem.revised(dimension=(), hypotheses=tuple(dict.fromkeys(hypotheses)))
     return theorem.revised(dimension=(), conditions=domain.without(*h.free_symbols).conditions())
 

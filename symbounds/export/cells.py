@@ -9,10 +9,10 @@ import mpmath
 
 from symbounds.expr.budget import within
 from symbounds.expr.errors import DomainError, Impossible, LimitError, Undecided
+from symbounds.theory.arguments import Values
 from symbounds.theory.solution import Solution
 from symbounds.theory.theorem import Theorem
-from symbounds.theory.values.evaluation import Values, bound_value
-from symbounds.theory.values.rounding import GUARD, safe_side, safely_rounded
+from symbounds.theory.values import GUARD, bound_value, safe_side, safely_rounded
 from symbounds.typeset.numerals import in_full
 
 SECONDS = 10

@@ -16,7 +16,7 @@ def merged(solutions: Sequence[Solution]) -> list[Step]:
     derivations: dict[sp.Symbol, list[Step]] = {}
     for solution in solutions:
         # The theorem's own proof has been given. A relaxed form comes after the exact one, and goes on from it.
-        given = len(_shared([solution.theorem.facts.steps, solution.steps]))
+        given = len(_shared([solution.theorem.stated_steps, solution.steps]))
         derivations[solution.variable] = list(solution.steps[given:])
     if len(derivations) < 2:
         return [step for steps in derivations.values() for step in steps]

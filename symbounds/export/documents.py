@@ -115,14 +115,14 @@ def document(
 
 def _worded(theorem: Theorem, words: dict[str, Any]) -> Theorem:
     """The user's hypotheses come on top of those that a theorem has, which it cannot do without."""
-    if "outcome" in words and theorem.kind == "fact" and theorem.facts.outcome:
-        words = words | {"outcome": phrase(theorem.facts.outcome, " ", words["outcome"])}
-    outcome = words.get("outcome", theorem.facts.outcome)
+    if "outcome" in words and theorem.kind == "fact" and theorem.outcome:
+        words = words | {"outcome": phrase(theorem.outcome, " ", words["outcome"])}
+    outcome = words.get("outcome", theorem.outcome)
     if outcome and not outcome.terms and theorem.chance is not None and isinstance(theorem.relation, Relational):
         # A conclusion that speaks of the failure probability takes the place of the tail.
         level = theorem.stated_relation.gts.free_symbols - theorem.stated_bound.free_symbols
-        words = words | ({"terms": ()} if spoken_of(level, [outcome.template]) else {})
-    return theorem.revised(**words | {"hypotheses": (*words.get("hypotheses", ()), *theorem.facts.hypotheses)})
+        words = words | ({"subject": None} if spoken_of(level, [outcome.template]) else {})
+    return theorem.revised(**words | {"hypotheses": (*words.get("hypotheses", ()), *theorem.stated_hypotheses)})
 
 
 def _glossary(body: str, write: Latex | Markdown) -> str:
@@ -170,7 +170,7 @@ def _keys(theorems: list[Theorem]) -> Iterator[str]:
 
 def _writer(write: Latex | Markdown, theorem: Theorem) -> Latex | Markdown:
     printed = [c.printed for c in published_corrections(theorem) if c.printed is not None]
-    told = (x for step in theorem.facts.steps for x in step.whole.terms)
+    told = (x for step in theorem.stated_steps for x in step.whole.terms)
     return write.about(theorem.spelt(sp.Tuple(*theorem.free_symbols, *printed, *told)).free_symbols)
 
 
@@ -187,7 +187,7 @@ def _solutions(statement: Theorem | Solution, wanted: Sequence[sp.Symbol] | None
     else:
         found = []
     for solution in found:
-        is_told = theorem.facts.outcome and solution.relation == theorem.relation
+        is_told = theorem.outcome and solution.relation == theorem.relation
         if not is_told and (solution is statement or wanted or not _restates(solution)):
             yield solution
         if relax:

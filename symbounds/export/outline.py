@@ -18,10 +18,9 @@ from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import Heading, Step, is_range_end, listing, phrase, series
 from symbounds.expr.symbols import plain
 from symbounds.theory.provenance import Source
-from symbounds.theory.settings import SETTINGS
+from symbounds.theory.settings import SAMPLE_COMPLEXITY, SETTINGS, is_value_of
 from symbounds.theory.solution import Solution
 from symbounds.theory.statements.words import Remark, without_remarks
-from symbounds.theory.subjects import SAMPLE_COMPLEXITY, is_value_of
 from symbounds.theory.theorem import Theorem
 from symbounds.typeset.writers import Latex, Markdown, joined
 
@@ -43,10 +42,10 @@ class Outline:
         if self._is_bare:
             body = self._forms(self._inequality())
             yield write.environment("lemma", title, [self._label, f"cor:{self.key}"], body)
-            yield from self._proof([*theorem.facts.steps, *self._derivations()] if steps else [], "lemma", self._label)
+            yield from self._proof([*theorem.stated_steps, *self._derivations()] if steps else [], "lemma", self._label)
             return
         yield write.environment(self._kind, title, [self._label], self._statement())
-        yield from self._proof(theorem.facts.steps * steps, self._kind, self._label)
+        yield from self._proof(theorem.stated_steps * steps, self._kind, self._label)
         if source := theorem.source:
             credit = f"; credited there to {write.escape(source.credit).rstrip('.')}" * bool(source.credit)
             yield f"{write.emphasis('Source.')} {self._citation(source)}{credit}."
@@ -100,18 +99,18 @@ class Outline:
     @property
     def _is_named(self) -> bool:
         """A name that a rule has made, as in hoeffding-union, is no title."""
-        return self.theorem.name not in ("bound", "lemma") and not self.theorem.facts.steps
+        return self.theorem.name not in ("bound", "lemma") and not self.theorem.stated_steps
 
     @property
     def _is_bare(self) -> bool:
         """Whether nothing is known of the inequality but its formula, so that all a document can do is to solve it."""
         theorem = self.theorem
-        return self._kind == "theorem" and theorem.subject is None and not (theorem.setting or theorem.facts.outcome)
+        return self._kind == "theorem" and theorem.subject is None and not (theorem.setting or theorem.outcome)
 
     @property
     def _lead(self) -> Step | None:
         """The user's conclusion, if it leads into the formula."""
-        outcome, is_asserted = self.theorem.facts.outcome, self.theorem.subject is not None or self._kind == "lemma"
+        outcome, is_asserted = self.theorem.outcome, self.theorem.subject is not None or self._kind == "lemma"
         is_own = outcome and (not outcome.terms or self._kind == "lemma")
         return outcome if outcome and is_own and (is_asserted or outcome.runs_on) else None
 
@@ -124,7 +123,7 @@ class Outline:
         theorem, write = self.theorem, self.write
         if theorem.kind == "cited":
             sentences = self._setting(())
-            return " ".join([write.prose(theorem.facts.conclusion), *["Assumptions:"] * bool(sentences), *sentences])
+            return " ".join([write.prose(theorem.conclusion), *["Assumptions:"] * bool(sentences), *sentences])
         sentences = self._setting([c for c in theorem.stated_conditions if c not in self._of_target])
         then = phrase("Then" if sentences else "We have")
         if lead := self._lead:
@@ -137,7 +136,7 @@ class Outline:
             )
         elif (level := theorem.confidence) is not None:
             then = phrase(then, ", with probability at least ", level, ",")
-        claim = self._displayed(then, theorem.statement(write.notation), f"eq:{self.key}", ".")
+        claim = self._displayed(then, theorem.statement, f"eq:{self.key}", ".")
         remarks = (write.prose(text) for text in theorem.hypotheses if isinstance(text, Remark))
         return joined(*sentences, claim, *remarks)
 
@@ -146,13 +145,14 @@ class Outline:
         return self.write.sentence(phrase(words, " " * bool(words.template), formula), end)
 
     def _goal_of(self, setting: str) -> Step:
-        tail = substitute(SETTINGS[setting].tail(EPSILON), {N: sample_size(self.theorem) or N})
-        return phrase(build(sp.Le, tail, DELTA), " under every distribution" * (self.theorem.kind == "lower"))
+        level, risk = (likely.level, likely.risk) if (likely := self.theorem.likely) else (EPSILON, DELTA)
+        tail = substitute(SETTINGS[setting].tail(level), {N: sample_size(self.theorem) or N})
+        return phrase(build(sp.Le, tail, risk), " under every distribution" * (self.theorem.kind == "lower"))
 
     def _goal(self) -> Step:
         """What the inverted forms are sufficient or necessary for."""
         theorem = self.theorem
-        outcome = theorem.facts.outcome
+        outcome = theorem.outcome
         if outcome and theorem.subject is None and not self._lead and not (theorem.setting and outcome.terms):
             return _continued(replace(outcome, template=outcome.template.rstrip(".")), True)
         is_size = is_value_of(SAMPLE_COMPLEXITY, theorem.subject)
@@ -194,7 +194,7 @@ class Outline:
         for place, solution in enumerate(self.solutions):
             provisos = [c for c in solution.conditions if c not in self.theorem.conditions]
             name = "".join(c for c in plain(solution.variable).name if c.isascii() and c.isalnum())
-            label = f"eq:{self.key}:{name}" + ":relaxed" * solution.derivation.relaxed
+            label = f"eq:{self.key}:{name}" + ":relaxed" * solution.relaxed
             end = "." if place == count - 1 else ";"
             text = joined(text, self._displayed(Step(""), solution.relation, label, "," if provisos else end))
             if provisos:

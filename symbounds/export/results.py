@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import TypeAlias
 
 import sympy as sp
@@ -17,13 +16,12 @@ from symbounds.expr.terms.twins import only_spelled, without_spellings
 from symbounds.theory.checking import Verdict
 from symbounds.theory.optimum import Optimum
 from symbounds.theory.solution import Solution
-from symbounds.theory.statements.stated import Facts
 from symbounds.theory.theorem import Theorem, make_theorem
 from symbounds.typeset.printing import to_text
 
 Result: TypeAlias = str | sp.Basic | Verdict
 
-_LEMMA = Facts("lemma", kind="fact")
+_LEMMA = {"name": "lemma", "kind": "fact"}
 
 
 def results_from(given: Result | Iterable[Result]) -> list[Theorem | Solution]:
@@ -49,8 +47,8 @@ def _of_verdict(verdict: Verdict) -> Theorem:
         raise Impossible("an order cannot be stated as a lemma.")
     outcome = phrase("as ", series(limits), ",") if limits else None
     steps = tuple(step.map(lambda term: without_spellings(term, spellings)) for step in verdict.steps)
-    facts = replace(_LEMMA, steps=steps, outcome=outcome, proof=verdict.proof)
-    return make_theorem(claim, sp.true, conjuncts(verdict.conditions), facts)
+    parts = _LEMMA | {"steps": steps, "outcome": outcome, "proof": verdict.proof}
+    return make_theorem(claim, sp.true, conjuncts(verdict.conditions), **parts)
 
 
 def _of_optimum(optimum: Optimum) -> Theorem:
@@ -60,7 +58,5 @@ def _of_optimum(optimum: Optimum) -> Theorem:
     at = series(sp.Eq(x, place, evaluate=False) for x, place in zip(optimum.variables, places, strict=False))
     best = "minimum" if optimum.extremum.sense > 0 else "maximum"
     outcome: Step | None = phrase(f"with the {best} attained at ", at, ",") if optimum.attained else None
-    facts = replace(_LEMMA, steps=tuple(optimum.steps), log=optimum.log_name, spellings=optimum.spellings)
-    return make_theorem(
-        optimum.relation, sp.true, optimum.conditions, replace(facts, outcome=outcome, proof=optimum.proof)
-    )
+    parts = _LEMMA | {name: getattr(optimum, name) for name in ("steps", "log_name", "spellings", "proof")}
+    return make_theorem(optimum.relation, sp.true, optimum.conditions, outcome=outcome, **parts)

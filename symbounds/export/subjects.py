@@ -54,7 +54,7 @@ def distinct_names(statements: Iterable[Theorem | Solution]) -> list[str]:
 
 
 def _name(statement: Theorem | Solution) -> str:
-    return theorem_of(statement).name + ", relaxed" * (isinstance(statement, Solution) and statement.derivation.relaxed)
+    return theorem_of(statement).name + ", relaxed" * (isinstance(statement, Solution) and statement.relaxed)
 
 
 def numbered(names: Iterable[str], separator: str = " ") -> list[str]:

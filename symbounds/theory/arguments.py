@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+import mpmath
 import sympy as sp
 
 Variable: TypeAlias = str | sp.Symbol
@@ -28,3 +29,7 @@ Limit: TypeAlias = str | Sequence[str] | Given
 """Text such as "h -> oo, epsilon -> 0", a list of such, or a mapping from variables to their targets."""
 LogBase: TypeAlias = Value | None
 """What a bare log means: a number, or "e", which is the default."""
+
+# Not arguments: exact values by symbol, once they have been read, and a certified result.
+Values: TypeAlias = Mapping[sp.Symbol, sp.Expr]
+Number: TypeAlias = int | mpmath.mpf

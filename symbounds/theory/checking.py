@@ -33,11 +33,11 @@ from symbounds.kernel.rules.logic import conjoin
 from symbounds.prove.outcome import Obstacle, Outcome, Status, check_backing
 from symbounds.theory.arguments import Assumptions, Formula, Limit, LogBase
 from symbounds.theory.inputs import conditions_from, limit_from, read_with, refuse_dependence, standard
-from symbounds.theory.roles import Scope, claim_scope, default_domain
+from symbounds.theory.roles import Scope, claim_scope, formula_domain
 from symbounds.theory.solution import Solution
-from symbounds.theory.statements.base import Statement, order_of
+from symbounds.theory.statements.base import Statement, formula_latex, order_of
 from symbounds.theory.theorem import Theorem
-from symbounds.typeset.printing import escape_latex, to_latex, to_text
+from symbounds.typeset.printing import Notation, to_latex, to_text
 from symbounds.typeset.writers import Steps
 
 if TYPE_CHECKING:
@@ -95,22 +95,34 @@ class Verdict:
         if self.model:
             opening = f"{self.status} at {'; '.join(line.render(to_text) for line in self.model)}"
         claim = to_text(evaluated(opened(self.claim)) if hidden_values(self.claim) else self.claim)
-        return f"{opening}: {claim}" + (f", given {to_text(given)}" if (given := self._given()) else "")
+        given = [c for c in self._unshown() if c not in self.assumed] if self.status == "proved" else []
+        return f"{opening}: {claim}" + (f", given {to_text(given)}" if given else "")
 
-    def _given(self) -> list[sp.Basic]:
-        """The stated conditions of a proved claim, without which it would be shown as more than it is."""
-        shown = {*self.assumed, *conjuncts(part.args[0] for part in self.claim.atoms(sp.Implies))}
-        shown |= {c.reversed for c in shown if isinstance(c, Relational)} | set(map(is_real, self.claim.free_symbols))
-        return [c for c in self.conditions if c not in shown] if self.status == "proved" else []
+    def _unshown(self) -> list[sp.Basic]:
+        """The conditions that the claim does not have as its premises. Without them it would say more than is true."""
+        claim, shown = self.claim, set(map(is_real, self.claim.free_symbols))
+        while isinstance(claim, sp.Implies):
+            shown, claim = shown.union(conjuncts(claim.args[:1])), claim.args[1]
+        shown |= {c.reversed for c in shown if isinstance(c, Relational)}
+        return [c for c in self.conditions if c not in shown]
+
+    def latex_in(self, notation: Notation) -> str:
+        """The claim with all that it was judged under, and with its status unless that is "proved"."""
+        math = partial(to_latex, notation=notation)
+        limits = r",\ ".join(rf"{math(x)} \to {math(end)}" for x, end in self.limit)
+        parts = [formula_latex(self.claim, notation)]
+        parts += [rf"\text{{as }} {limits}"] if limits else []
+        parts += [rf"\text{{for }} {math(conditions)}"] if (conditions := self._unshown()) else []
+        parts += [rf"\textbf{{{self.status}}}"] * (self.status != "proved")
+        lines = [line.render(math, lambda words: rf"\text{{{words}}}") for line in self.model]
+        if witness := r";\ ".join(lines) or (self.witness and math(self.witness)):
+            parts[-1] += rf" \text{{ at }} {witness}"
+        return r" \quad ".join(parts)
 
     def _repr_latex_(self) -> str:
-        at = rf" \text{{ at }} {to_latex(self.witness)}" if self.witness else ""
-        if self.model:
-            lines = (line.render(to_latex, lambda words: rf"\text{{{words}}}") for line in self.model)
-            at = r" \text{ at } " + r";\ ".join(lines)
-        scope = rf" \text{{ for }} {to_latex(self.assumed)} \text{{ (assumed)}}" if self.assumed else ""
-        given = rf", \text{{ given }} {to_latex(stated)}" if (stated := self._given()) else ""
-        return rf"$\displaystyle {to_latex(self.claim)}{given} \quad \textbf{{{escape_latex(self.status)}}}{at}{scope}$"
+        proved = r" \quad \textbf{proved}" * (self.status == "proved")
+        assumed = rf" \text{{ with }} {to_latex(self.assumed)} \text{{ (assumed)}}" if self.assumed else ""
+        return rf"$\displaystyle {self.latex_in(Notation())}{proved}{assumed}$"
 
 
 @dataclass(frozen=True)
@@ -356,11 +368,7 @@ def order(
     The result has `.expr`, and in one variable `.leading`, the leading term with its constant.
     """
     if isinstance(formula, Statement):
-        assumptions = conditions_from(assume, syntax, log_base, [x.name for x in formula.free_symbols])
-        narrowed = formula.domain.assuming(*(in_plain_symbols(c) for c in assumptions))
-        if isinstance(formula, Theorem):
-            return formula._order(formula.bound, limit, narrowed)
-        return formula._order(formula.complete_expr, limit, narrowed.without(formula.renaming.inward(formula.variable)))
+        return formula.order(limit, conditions_from(assume, syntax, log_base, [x.name for x in formula.free_symbols]))
     reading, assumptions = read_with(formula, assume, "the formula", syntax, log_base)
     lowered, targets = standard(reading.term), limit_from(limit)
     expr, needs = lowered.value, lowered.hidden
@@ -373,7 +381,7 @@ def order(
     refuse_alternating(expr, expr.atoms(sp.Symbol))
     renaming = Renaming.of(expr, *assumptions)
     inner = renaming.inward(expr)
-    domain = default_domain(inner.free_symbols, [*map(renaming.inward, assumptions), *renaming.assumptions()], inner)
+    domain = formula_domain(expr, assumptions, renaming)
     if lost := [need for need in needs if not evident(in_plain_symbols(need), real_domain(inner, domain))]:
         raise Undecided(f"a part that cancels is real only where {to_text(lost)}. Assume that, or leave the part out.")
     return renaming.outward(order_of(inner, domain, targets))

@@ -11,9 +11,9 @@ from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import Step
 from symbounds.expr.symbols import Renaming, plain
 from symbounds.expr.terms.definedness import defined
-from symbounds.expr.terms.nodes import Expectation, Probability
+from symbounds.expr.terms.nodes import Expectation
 from symbounds.expr.terms.operations import evaluated
-from symbounds.expr.terms.quantities import Quantity, opened, symbols_within, term_behind
+from symbounds.expr.terms.quantities import opened, symbols_within, term_behind
 from symbounds.kernel.algebra.signs import evident, sign_on
 from symbounds.kernel.proof import compared
 from symbounds.kernel.rules import logic, probability
@@ -22,10 +22,8 @@ from symbounds.kernel.solving.terms import logarithm
 from symbounds.theory.arguments import Assumptions, Formula, LogBase, Variable
 from symbounds.theory.inputs import find_symbol, read_with, refuse_dependence, standard
 from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, SAMPLE_SIZE, default_domain
-from symbounds.theory.settings import SETTINGS
+from symbounds.theory.settings import MEAN, chance_of, worded
 from symbounds.theory.statements.base import with_needs
-from symbounds.theory.statements.stated import Facts
-from symbounds.theory.subjects import worded
 from symbounds.theory.theorem import Theorem, make_theorem
 from symbounds.typeset.printing import to_text
 
@@ -67,19 +65,21 @@ def chernoff(
     relation = logic.instantiate(tail, {level: build(sp.exp, n * rate * ACCURACY)}).conclusion.relation
     relation = renaming.outward(build(sp.Le, sp.powsimp(relation.lhs, combine="exp"), relation.rhs))
 
-    deviation = worded("mean", SETTINGS["mean"].deviation.atoms(Expectation).pop().body) if mean else variable
-    subject = Quantity("Pr", "", Probability(build(sp.Ge, deviation, ACCURACY)), "probability")
+    subject = chance_of(build(sp.Ge, worded("mean", MEAN) if mean else variable, ACCURACY))
     power = f"{rate} X" if mean or exponent is None else to_text(opened(exponent))
     limits = to_text([c for c in stated if c.has(rate)])
     hypothesis = f"E[exp({power})] <= {to_text(moments)} for all {rate} with {limits}"
-    facts = Facts(
-        "chernoff",
+    theorem = make_theorem(
+        relation,
+        relation.lhs,
+        with_needs(map(renaming.outward, domain.conditions()), lowered.hidden, relation),
+        subject=subject,
+        name="chernoff",
         title="A tail bound by the Chernoff method",
         hypotheses=(f"The n variables are independent, and each has {hypothesis}." if mean else f"Let {hypothesis}.",),
         steps=(Step("by Markov's inequality for the exponential moment,", build(sp.Le, subject, relation.lhs)),),
     )
-    conditions = with_needs(map(renaming.outward, domain.conditions()), lowered.hidden, relation)
-    return make_theorem(relation, relation.lhs, conditions, facts, [subject]).optimize(own)
+    return theorem.optimize(own)
 
 
 def _before_poles(moments: sp.Expr, rate: sp.Symbol, domain: Domain) -> list[sp.Basic]:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -18,14 +16,12 @@ from symbounds.expr.terms.lowering import lower
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.reading.confidence import without_confidence
 from symbounds.theory.arguments import Assumptions, Formula, LogBase
-from symbounds.theory.demands import Demand, demand_of
-from symbounds.theory.inputs import conditions_from, name_of, quantity_from, read_with, standard
-from symbounds.theory.roles import DIMENSION, FAILURE_PROBABILITY, default_domain, is_empirical, usual_role
+from symbounds.theory.demands import demand_of
+from symbounds.theory.inputs import conditions_from, log_name_in, name_of, quantity_from, read_with, standard
+from symbounds.theory.roles import DIMENSION, FAILURE_PROBABILITY, default_domain, is_empirical, letters
 from symbounds.theory.settings import setting_named
 from symbounds.theory.statements.base import with_needs
-from symbounds.theory.statements.parameters import Parameters
-from symbounds.theory.statements.stated import Facts
-from symbounds.theory.statements.words import own_words, spoken_of
+from symbounds.theory.statements.words import own_words
 from symbounds.theory.theorem import Theorem, make_theorem
 
 
@@ -53,59 +49,49 @@ def bound(
         raise UnknownName(f'the kind of a bound is "upper" or "lower", not {kind!r}.')
     if setting is not None:
         setting_named(setting)
-    relation, likely = without_confidence(relation) if isinstance(relation, str) else (relation, "")
+    words = own_words(title, hypotheses, conclusion)
+    relation, confidence = without_confidence(relation) if isinstance(relation, str) else (relation, "")
     reading, assumptions = read_with(relation, assume, "a bound", syntax, log_base)
-    log = reading.log if reading.syntax == "latex" and reading.log else "ln"
     term = reading.term
     while isinstance(term, sp.Implies):
         term, assumptions = term.args[1], assumptions + conditions_from(lower(term.args[0]))
     lowered = standard(term)
     written = [standard(link.term).value for link in reading.links] if isinstance(lowered.value, sp.And) else []
     parts = sorted(conjuncts([lowered.value]), key=lambda part: [*written, part].index(part))
-    demand = demand_of(parts, quantity_from(likely) if likely else None, kind)
-    words = own_words(title, hypotheses, conclusion)
-    demand = _with_risk(demand, conclusion)
-    relation, assumptions = demand.relation, [*assumptions, *conditions_from(demand.conditions)]
-    for_all = () if demand.terms else tuple(map(name_of, reading.for_all))
-    facts = Facts(str(name), kind=kind, setting=setting, log=log, for_all=for_all)
-    spoken = spoken_of(relation.free_symbols, words.get("hypotheses", ()))
-    described = tuple(plain(x) for x in spoken if not usual_role(x).is_tolerance)
-    facts = replace(facts, parameters=Parameters(described), **words)
+    demand = demand_of(parts, quantity_from(confidence) if confidence else None, kind)
+    relation, subject, risk = demand.relation, demand.subject, demand.risk
     if not relation.free_symbols:
         raise SymboundsError("this bound has no symbol left in it, so there is nothing to solve for.")
+    if subject is not None and risk is None and not conclusion and any(map(is_empirical, letters(relation, subject))):
+        # R <= R_hat + f(delta) is never sure. Unless the user has words for that, it fails with probability delta.
+        risk = next((x for x in relation.free_symbols if plain(x) == FAILURE_PROBABILITY), None)
+
+    assumptions += conditions_from(demand.conditions)
     renaming = Renaming.of(relation, *assumptions, *lowered.hidden)
-    own = renaming.outward(renaming.inward(relation))
-    assumptions = [*map(renaming.inward, assumptions), *renaming.assumptions()]
-    dimension = [DIMENSION] if relation.has(Growth) else []
+    inner, dimension = renaming.inward(relation), [DIMENSION] if relation.has(Growth) else []
     # Where another letter is the failure probability, it and delta trade their default ranges.
-    swap = {FAILURE_PROBABILITY: demand.risk, demand.risk: FAILURE_PROBABILITY}
-    formula, risk, *stated = substitute(
-        sp.Tuple(renaming.inward(relation), sp.Tuple(*demand.terms[1:]), *assumptions), swap
+    swap = {FAILURE_PROBABILITY: demand.failure, demand.failure: FAILURE_PROBABILITY}
+    stated = sp.Tuple(*map(renaming.inward, assumptions), *renaming.assumptions(), *map(is_integer, dimension))
+    formula, stated, symbols = substitute(sp.Tuple(inner, stated, (*letters(inner, risk or sp.S.Zero),)), swap)
+    defaults = default_domain([*symbols, *dimension], stated, formula).conditions()
+    domain = Domain().assuming(*(substitute(condition, swap) for condition in defaults))
+    _check_growth(inner, domain, kind)
+
+    own = renaming.outward(inner)
+    return make_theorem(
+        own,
+        _bounding_side(own) if subject is None else own.lhs,
+        with_needs(map(renaming.outward, domain.conditions()), lowered.hidden, own),
+        subject=subject,
+        risk=risk,
+        dimension=list(map(renaming.outward, dimension)),
+        name=str(name),
+        kind=kind,
+        setting=setting,
+        log_name=log_name_in(reading),
+        for_all=list(map(name_of, reading.for_all)) if subject is None else (),
+        **words,
     )
-    symbols = {*formula.free_symbols, *map(plain, risk.free_symbols), *dimension}
-    defaults = default_domain(symbols, stated + [is_integer(h) for h in dimension], formula)
-    domain = Domain().assuming(*(substitute(condition, swap) for condition in defaults.conditions()))
-    _check_growth(renaming.inward(relation), domain, kind)
-    conditions = with_needs(map(renaming.outward, domain.conditions()), lowered.hidden, own)
-    side = own.lhs if demand.terms else _bounding_side(own)
-    return make_theorem(own, side, conditions, facts, demand.terms, map(renaming.outward, dimension))
-
-
-def _with_risk(demand: Demand, conclusion: str) -> Demand:
-    """R <= R_hat + f(delta) is never sure. It fails with probability delta, or as the user's conclusion says."""
-    risks = [x for x in demand.relation.free_symbols if plain(x) == FAILURE_PROBABILITY]
-    if (
-        len(demand.terms) != 1
-        or not risks
-        or not any(map(is_empirical, sp.Tuple(demand.relation, *demand.terms).free_symbols))
-    ):
-        return demand
-    with suppress(SymboundsError):
-        likely = without_confidence(conclusion)[1]
-        risk = 1 - quantity_from(likely) if likely else risks[0]
-        if set(map(plain, risk.free_symbols)) <= {FAILURE_PROBABILITY}:
-            return replace(demand, terms=(*demand.terms, substitute(risk, dict.fromkeys(risk.free_symbols, risks[0]))))
-    return demand
 
 
 def _check_growth(relation: sp.Basic, domain: Domain, kind: str) -> None:
@@ -114,10 +100,8 @@ def _check_growth(relation: sp.Basic, domain: Domain, kind: str) -> None:
     domain = domain.assuming(*(s >= 1 for s in stand_ins.values()))
     for part in conjuncts([relation]):
         slack = substitute(gap(part), stand_ins)
-        if any(
-            kind != "upper" or trend(slack, s, domain).direction >= 0
-            for s in slack.free_symbols & {*stand_ins.values()}
-        ):
+        moving = slack.free_symbols & set(stand_ins.values())
+        if any(kind != "upper" or trend(slack, s, domain).direction >= 0 for s in moving):
             raise SymboundsError(
                 "a growth function S may stand only in an upper bound that plainly grows with it, because Sauer's "
                 "lemma bounds it from above. Write out the formula that you mean."

@@ -24,6 +24,7 @@ from symbounds.expr.terms.operations import evaluated
 from symbounds.expr.terms.quantities import Quantity, every_symbol, hidden_values, moving_with, opened, term_behind
 from symbounds.theory.inputs import standard, warn
 from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, is_empirical, usual_role
+from symbounds.theory.settings import chance_of
 from symbounds.typeset.printing import to_text
 
 # The letter for a new level is the first of these that the theorem does not use.
@@ -34,12 +35,13 @@ _LEVELS = (ACCURACY, *sp.symbols("t r s u"))
 
 @dataclass(frozen=True)
 class Demand:
-    """`terms` are the quantity that is bounded and the chance that it is not. `risk` is a new failure probability."""
+    """The `subject` is bounded but for a chance of `risk`. The letter `failure` is the failure probability."""
 
     relation: sp.Basic
+    subject: sp.Expr | None = None
+    risk: sp.Expr | None = None
     conditions: tuple[sp.Basic, ...] = ()
-    terms: tuple[sp.Expr, ...] = ()
-    risk: sp.Symbol = FAILURE_PROBABILITY
+    failure: sp.Symbol = FAILURE_PROBABILITY
 
 
 def demand_of(parts: list[sp.Basic], confidence: sp.Expr | None, kind: str) -> Demand:
@@ -121,11 +123,9 @@ def _tail(chances: list[sp.Expr], parts: list[sp.Basic], kind: str) -> Demand:
     failure = chance if is_failure else 1 - chance
     bound, level = _ends(chance, [link.rhs if is_failure else 1 - link.rhs for link in chain])
     if level is not None:
-        return Demand(build(sp.Le, bound, level), tuple(beside), (failure,))
+        return Demand(build(sp.Le, bound, level), failure, conditions=tuple(beside))
     if not (is_failure or is_certain or bound.is_number):
-        raise SymboundsError(
-            'this bounds a probability from the other side. If it is a lower bound, pass kind="lower".'
-        )
+        raise SymboundsError('this bounds a probability from the other side. For a lower bound, pass kind="lower".')
     if bound.has(chance):
         raise SymboundsError(f"{to_text(opened(chance))} stands on both sides, so this is no tail bound.")
     event = term_behind(chance).body
@@ -149,7 +149,7 @@ def _is_given(risk: sp.Expr, event: sp.Basic) -> bool:
 def _small_chance(failure: sp.Expr, bound: sp.Expr, *others: sp.Basic) -> Demand:
     # A remark such as "delta < 1/2" may speak of the failure probability before the formula has it.
     risk = _unused(_RISKS, _used(failure, bound) | _used(*others) - {FAILURE_PROBABILITY})
-    return Demand(build(sp.Le, bound, risk), terms=(failure,), risk=risk)
+    return Demand(build(sp.Le, bound, risk), failure, failure=risk)
 
 
 def _from_event(event: sp.Basic, is_failure: bool, risk: sp.Expr) -> Demand | None:
@@ -163,8 +163,8 @@ def _from_event(event: sp.Basic, is_failure: bool, risk: sp.Expr) -> Demand | No
             greater, moving = gap(success).as_independent(event.variable, as_Add=True)
             smaller = Quantity("supremum", "", Supremum(event.variable, event.range, -moving), "supremum")
         is_apart = not is_uniform or not (moving.has(*_RISKS) or sp.Tuple(*needs).has(event.variable))
-        if is_apart and (found := _deviation(smaller, greater, risk)):
-            return _below_level(*found, risk, tuple(needs))
+        if is_apart and (demand := _deviation(smaller, greater, risk)):
+            return replace(demand, conditions=tuple(needs))
     return None
 
 
@@ -175,27 +175,19 @@ def _guarantee(chain: list[Relational], confidence: sp.Expr | None) -> Demand | 
     if risk is not None and not (_is_given(risk, chain[0]) or _counts(bound)) and _is_subject(start, risk):
         # The formula is in the probability, so this is a tail bound in words.
         event = build(sp.Ge if len(chain) == 1 and chain[0].rel_op == "<" else sp.Gt, start, chain[-1].rhs)
-        return _small_chance(Quantity("Pr", "", Probability(event), "probability"), risk)
+        return _small_chance(chance_of(event), risk)
     if level is not None and (risk is not None or hidden_values(start)) and not start.free_symbols & bound.free_symbols:
-        return Demand(build(sp.Le, bound, level), terms=(start,) if risk is None else (start, risk))
+        return Demand(build(sp.Le, bound, level), start, risk)
     if len(chain) == 1 and moving_with(start, bound.free_symbols) and isinstance(start, Quantity):
         # A function that is defined here, or a sample complexity m(epsilon, delta), whose level is a sample size.
         is_size = sp.Symbol(_stem(start)) in _SIZES[:2] and any(usual_role(x).is_tolerance for x in _used(start))
         if is_size or chain[0].rel_op == "==":
-            return Demand(build(sp.Le, bound, _unused(_SIZES if is_size else _LEVELS, _used(chain[0]))), terms=(start,))
-    found = _deviation(start, bound, risk) if level is None else None
-    return _below_level(*found, risk) if found else None
+            return Demand(build(sp.Le, bound, _unused(_SIZES if is_size else _LEVELS, _used(chain[0]))), start)
+    return _deviation(start, bound, risk) if level is None else None
 
 
-def _below_level(
-    subject: sp.Expr, bound: sp.Expr, risk: sp.Expr | None, conditions: tuple[sp.Basic, ...] = ()
-) -> Demand:
-    terms = (subject,) if risk is None else (subject, risk)
-    return Demand(build(sp.Le, bound, _unused(_LEVELS, _used(bound, *terms))), conditions, terms)
-
-
-def _deviation(smaller: sp.Expr, greater: sp.Expr, risk: sp.Expr | None) -> tuple[sp.Expr, sp.Expr] | None:
-    """The quantity that an inequality bounds, and its bound. With a `risk`, it is known to be a guarantee."""
+def _deviation(smaller: sp.Expr, greater: sp.Expr, risk: sp.Expr | None) -> Demand | None:
+    """The demand of an inequality that bounds a quantity. With a `risk`, it is known to be a guarantee."""
     slack = greater - smaller
     letters = [x for x in ordered(slack.free_symbols) if usual_role(x) is Role.NONE]
     above, below = ([x for x in letters if not (slack - sign * x).has(x)] for sign in (-1, 1))
@@ -212,7 +204,9 @@ def _deviation(smaller: sp.Expr, greater: sp.Expr, risk: sp.Expr | None) -> tupl
         return None
     is_negative = all(term.could_extract_minus_sign() for term in sp.Add.make_args(bound))
     is_level = all(usual_role(x) is Role.ACCURACY for x in bound.free_symbols) or bound.is_Atom
-    return None if is_negative or is_level else (subject, bound)
+    if is_negative or is_level:
+        return None
+    return Demand(build(sp.Le, bound, _unused(_LEVELS, _used(bound, subject, risk or sp.S.Zero))), subject, risk)
 
 
 def _is_subject(side: sp.Expr, risk: sp.Expr) -> bool:

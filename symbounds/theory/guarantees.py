@@ -1,102 +1,161 @@
-"""Reads off a theorem what it bounds, in the one form that the rules work on."""
+"""What every rule does: it checks a theorem, hands it to the kernel as a fact, and states the fact that comes back."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import sympy as sp
-from sympy.core.relational import Relational
+from sympy.core.symbol import Str
 
-from symbounds.expr.domain import Domain, conjuncts, gap
-from symbounds.expr.errors import Impossible
-from symbounds.expr.symbols import Spelled, ordered, plain
-from symbounds.expr.terms.lowering import lower
-from symbounds.expr.terms.nodes import Application, Applied, Binder, Exists, Norm, Supremum, Worded
-from symbounds.expr.terms.operations import evaluated
-from symbounds.expr.terms.quantities import opened, symbols_within, term_behind
+from symbounds.expr.domain import Domain, conjuncts
+from symbounds.expr.errors import Impossible, UnknownName
+from symbounds.expr.rebuild import build
+from symbounds.expr.steps import Step
+from symbounds.expr.symbols import Renaming, ordered, plain
+from symbounds.invert.solve import invert
 from symbounds.kernel.algebra.signs import sign_on
-from symbounds.kernel.rules.probability import depends
-from symbounds.theory.roles import is_empirical, usual_role
+from symbounds.kernel.proof import Proved, Stuck
+from symbounds.kernel.rules import logic, probability
+from symbounds.kernel.rules.probability import Deviation, Mean, Tail, depends, threshold
+from symbounds.theory.inputs import find_symbol, refuse_dependence
+from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, default_domain, letters, usual_role
 from symbounds.theory.settings import SETTINGS
 from symbounds.theory.statements.likely import Likely
-from symbounds.theory.statements.stated import Stated
-from symbounds.theory.subjects import worded
+from symbounds.theory.theorem import Theorem
 from symbounds.typeset.printing import to_text
 
-UNNAMED, TWO = (
-    worded("deviation"),
-    worded("sum of the two deviations", Spelled("sum", r"\text{the sum of the two deviations}")),
-)
+
+def require_upper(theorem: Theorem, rule: str) -> None:
+    """Raises unless a rule may take this for an upper bound whose level and risk it is free to vary."""
+    if not isinstance(theorem, Theorem) or theorem.kind != "upper":
+        raise Impossible(f"{rule} takes an upper bound, from symbounds.theorem or symbounds.bound.")
+    theorem.require_delta(rule)
+    for x in ordered(letters(*theorem.described) & {ACCURACY, FAILURE_PROBABILITY}):
+        raise Impossible(f"{rule} varies {x}, on which a hypothesis of {theorem.name} now depends. Substitute later.")
 
 
-def guarantee_of(theorem: Stated, epsilon: sp.Symbol, delta: sp.Symbol) -> Likely | None:
-    """With `epsilon` for its level, if the theorem has that symbol. None if only its inequality is known."""
-    relation, chance = theorem.stated_relation, theorem.chance
-    if found := theorem.facts.likely:
-        deviation, level = found.deviation, found.level
-    elif chance is not None:
-        event = theorem.failure
-        moving, beside = sp.sift(conjuncts([event]), lambda part: depends(part, epsilon), binary=True)
-        found = Likely(UNNAMED, epsilon, delta, tuple(beside) if moving else (), tuple(chance.given))
-        if theorem.setting or not event.has(Relational):
-            deviation, level = UNNAMED, epsilon
-        else:
-            return replace(found, deviation=deviation_in(sp.And(*moving or beside), epsilon)[0])
-    elif theorem.subject is not None and not theorem.setting:
-        if relation.gts.is_Symbol and usual_role(relation.gts).is_count:
-            return None
-        found, deviation, level = Likely(UNNAMED, epsilon, delta), theorem.subject, relation.gts
-    elif theorem.setting or theorem.facts.outcome:
-        found, deviation, level = Likely(UNNAMED, epsilon, delta), UNNAMED, epsilon
-    else:
+def needed_symbol(theorem: Theorem, usual: sp.Symbol) -> sp.Symbol:
+    try:
+        return find_symbol(usual, theorem.stated_relation.free_symbols, theorem.label)
+    except UnknownName as error:
+        raise UnknownName(f'{error} This rule needs that name: rename yours, as in subs(t="{usual}").') from None
+
+
+def guarantee_of(theorem: Theorem) -> Likely | None:
+    """What an upper bound asserts, with epsilon for its level and delta for its risk as far as that can be had."""
+    if (likely := theorem.guarantee) is None:
         return None
-    if theorem.setting:
-        return replace(found, deviation=SETTINGS[theorem.setting].deviation, level=epsilon, risk=delta)
-    if level != epsilon and not depends(scale := level / epsilon, epsilon) and sign_on(scale, Domain()).is_positive:
-        deviation, level = deviation / scale, epsilon
-    return replace(found, deviation=deviation, level=level, risk=delta)
+    epsilon, delta = theorem.own(ACCURACY), theorem.own(FAILURE_PROBABILITY)
+    # `require_upper` has shown the risk to be at most delta, and in a setting the level is at most epsilon.
+    likely = replace(likely, risk=delta) if depends(theorem.stated_relation, delta) else likely
+    if theorem.setting and depends(likely.level, epsilon):
+        return replace(likely, level=epsilon)
+    if not depends(scale := likely.level / epsilon, epsilon) and sign_on(scale, Domain()).is_positive:
+        return replace(likely, deviation=likely.deviation / scale, level=epsilon)
+    return likely
 
 
-def deviation_in(event: sp.Basic, epsilon: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
-    """Z and c, such that the event is Z > epsilon if c is positive: (X - mu)/2 and 2 for X > mu + 2*epsilon."""
-    if isinstance(event, Exists) and not depends(event.range, epsilon):
-        deviation, scale = deviation_in(event.body, epsilon)
-        if not depends(scale, event.variable):
-            return Supremum(event.variable, event.range, deviation), scale
-    relation = lower(event).value
-    if isinstance(relation, Relational) and relation.rel_op not in ("==", "!="):
-        moving = [x for x in relation.free_symbols if plain(x) == plain(epsilon)]
-        terms = (sp.expand_mul(term) if term.has(*moving) else term for term in sp.Add.make_args(gap(relation)))
-        rest, part = sp.Add(*terms).as_independent(*moving, as_Add=True)
-        scale = sp.factor_terms(-part) / moving[0] if moving else sp.S.Zero
-        if not (scale.could_extract_minus_sign() or scale == 0 or depends(sp.Tuple(rest, scale), epsilon)):
-            return rest / scale, scale
-    raise Impossible(
-        f"this rule needs an event in which a deviation exceeds {epsilon}, such as |Z - mu| > {epsilon}, and not "
-        f"{to_text(opened(relation))}."
-    )
+def deviation_of(theorem: Theorem, rule: str) -> tuple[sp.Symbol, Likely | None]:
+    """Epsilon and what the theorem asserts, once it is clear that this is a deviation of at most epsilon."""
+    require_upper(theorem, rule)
+    epsilon, likely = needed_symbol(theorem, ACCURACY), guarantee_of(theorem)
+    if likely and likely.level != epsilon:
+        level = to_text(likely.level)
+        raise Impossible(f"this rule takes {epsilon} for the level of the deviation, and here that is {level}.")
+    return epsilon, likely
 
 
-def factored(deviation: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
-    """The factor before a deviation, and the rest."""
-    is_random = (Application, Binder, sp.Abs, sp.Add)
-    rest, factor = sp.sift(sp.Mul.make_args(deviation), lambda part: opened(part).has(*is_random), binary=True)
-    return (sp.Mul(*factor), sp.Mul(*rest)) if rest else (sp.S.One, deviation)
+def as_fact(theorem: Theorem, mean_level: sp.Symbol | None = None) -> Proved:
+    """An upper bound as a fact of the kernel. One without a failure probability is about a mean, or is sure."""
+    relation, deviation = theorem.stated_relation, Deviation(Str(theorem.name))
+    epsilon, delta = theorem.own(ACCURACY), theorem.own(FAILURE_PROBABILITY)
+    if mean_level is None and depends(relation, delta):
+        guarantee = Tail(relation, deviation, epsilon, delta)
+    else:
+        guarantee = Mean(relation, deviation, epsilon if mean_level is None else mean_level)
+    kept = theorem.proof
+    if kept and kept.conclusion == guarantee.func(relation, kept.conclusion.deviation, *guarantee.args[2:]):
+        return kept
+    return logic.cite(theorem.name, guarantee, Domain().assuming(*theorem.stated_conditions))
 
 
-def of_one_hypothesis(theorem: Stated) -> list[sp.Symbol]:
-    """The symbols of the formula that are the deviation's risks, or that take the hypothesis which it is about."""
-    inside = symbols_within(sp.Tuple(*theorem.subject_terms[:1]))
-    values = (term for term in map(term_behind, inside) if isinstance(term, Applied))
-    arguments = {x for term in values for x in sp.Tuple(*term.arguments).free_symbols} & inside
-    risks = set(filter(is_empirical, inside))
-    varying = risks | {x for x in arguments if not (usual_role(x).is_count or usual_role(x).is_tolerance)}
-    return [x for x in ordered(theorem.stated_relation.free_symbols) if depends(x, *varying)]
+def solved_fact(theorem: Theorem, x: sp.Symbol) -> Proved:
+    """The same, with its relation as f <= x."""
+    fact, renaming = as_fact(theorem), theorem.renaming
+    parts = [part for part in conjuncts([fact.conclusion.relation]) if depends(part, x)]
+    fact = probability.side_conditions(fact, parts[0]) if len(parts) == 1 else fact
+    if threshold(fact.conclusion.relation, x) is not None:
+        return fact
+    refuse_dependence(fact.conclusion.relation, [x])
+    relation = renaming.inward(fact.conclusion.relation)
+    domain = Domain(roles=theorem.domain.roles).assuming(*map(renaming.inward, fact.hypotheses))
+    proof = invert(relation, plain(x), domain.without(*set(domain.symbols) - relation.free_symbols)).fact
+    fact = probability.restate(fact, logic.instantiate(proof, renaming.to_own) if renaming.to_own else proof)
+    if threshold(fact.conclusion.relation, x) is None:
+        raise Impossible(f"{theorem.name} limits {x} from above, so it is no bound on a deviation.")
+    return fact
 
 
-def is_one_sided(deviation: sp.Expr) -> bool:
-    """Whether it is written as a difference, other than one that stands alone in bars."""
-    term = evaluated(opened(deviation))
-    while isinstance(term, Supremum | Worded):
-        term = term.args[0] if isinstance(term, Worded) else term.body
-    return not isinstance(term, sp.Abs | Norm) and any(node.is_Add for node in sp.preorder_traversal(term))
+def unlimited(theorem: Theorem, fact: Proved) -> Proved:
+    """An error rate is at most 1, so its guarantee is true of a larger epsilon as well."""
+    if not (theorem.setting and SETTINGS[theorem.setting].is_error_rate):
+        return fact
+    at_most_one = build(sp.Le, fact.conclusion.deviation, sp.S.One)
+    return probability.beyond_reach(fact, logic.cite("the range of an error rate", at_most_one, Domain()))
+
+
+def with_defaults(fact: Proved, symbols: set[sp.Symbol], *conditions: sp.Basic) -> Proved:
+    """The fact where these symbols have their default ranges. That of a new symbol gives way to the hypotheses."""
+    renaming = Renaming.of(sp.Tuple(*symbols))
+    new = [x for x in symbols if not usual_role(x).is_tolerance]
+    stated = [renaming.inward(h) for x in new for h in fact.domain.range(x).inequalities(x)]
+    defaults = default_domain(map(plain, symbols), [*stated, *renaming.assumptions()]).conditions()
+    return logic.discharge(fact, fact.domain.assuming(*map(renaming.outward, defaults), *conditions))
+
+
+@contextmanager
+def refusing(theorem: Theorem, what: str) -> Iterator[None]:
+    """Turns the kernel's refusal into an error for the user."""
+    try:
+        yield
+    except Stuck:
+        raise Impossible(
+            f"{what} cannot be derived from {theorem.name}: its conditions, {to_text(theorem.conditions)}, would "
+            "contradict each other or could not be carried along."
+        ) from None
+
+
+def formulas_of(fact: Proved) -> dict[str, Any]:
+    """The parts of a theorem that a fact gives."""
+    return {"relation": fact.conclusion.relation, "conditions": fact.hypotheses, "proof": fact}
+
+
+def meaning_of(fact: Proved, likely: Likely | None, setting: str | None) -> dict[str, Any]:
+    """The parts of a theorem that say what a fact bounds: in the terms of a setting where those fit, or in words."""
+    guarantee, subject, risk = fact.conclusion, None, None
+    is_whole = isinstance(guarantee, Tail) and depends(guarantee.relation, guarantee.level)
+    if not (setting and is_whole) or (likely and (likely.beside or likely.given or likely.level != guarantee.level)):
+        return {"setting": None, "subject": None, "risk": None, "likely": likely, "outcome": likely and likely.words}
+    is_tail = not any(depends(c, guarantee.risk) for c in fact.domain.constraints)
+    if threshold(guarantee.relation, guarantee.level) is not None:
+        subject, risk = SETTINGS[setting].deviation, guarantee.risk
+    elif is_tail and threshold(guarantee.relation, guarantee.risk) is not None:
+        subject = SETTINGS[setting].tail(guarantee.level)
+    return {"setting": setting, "subject": subject, "risk": risk, "likely": None, "outcome": None}
+
+
+def concluded(
+    theorem: Theorem,
+    fact: Proved,
+    reason: Step,
+    suffix: str,
+    likely: Likely | None = None,
+    setting: str | None = None,
+    **changes: Any,
+) -> Theorem:
+    """The theorem that a rule has derived. The `suffix` goes on its name."""
+    names: dict[str, Any] = {"name": f"{theorem.name}-{suffix}", "title": "", "corrections": ()}
+    return theorem.derived(reason, **names | formulas_of(fact) | meaning_of(fact, likely, setting) | changes)

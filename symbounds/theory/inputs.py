@@ -4,46 +4,37 @@ from __future__ import annotations
 
 import inspect
 import warnings
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
+from symbounds.expr import errors
 from symbounds.expr.domain import Domain, Range, Role, is_integer, is_real
-from symbounds.expr.errors import (
-    DomainError,
-    LimitError,
-    ParseError,
-    SymboundsError,
-    SymboundsWarning,
-    Undecided,
-    Undefined,
-    UnknownName,
-    suggestion,
-)
+from symbounds.expr.errors import DomainError, LimitError, SymboundsError, Undecided, UnknownName
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.symbols import canonical_name
 from symbounds.expr.terms.lowering import Lowered, as_conditions, as_sympy, as_term, lower
-from symbounds.expr.terms.nodes import ForAll
-from symbounds.expr.terms.quantities import moving_with, opened
+from symbounds.expr.terms.nodes import Between, Binder, Extremum, ForAll, Integral, Product
+from symbounds.expr.terms.operations import evaluated
+from symbounds.expr.terms.quantities import Quantity, moving_with, opened
 from symbounds.expr.terms.twins import only_spelled, spellings_of, with_spellings, with_twins, without_spellings
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.evaluation.exact import holds
 from symbounds.kernel.evaluation.written_out import standardise
-from symbounds.reading.reader import CONVENTIONS
+from symbounds.reading import reader
+from symbounds.reading.reader import CONVENTIONS, Reading
 from symbounds.reading.values import read_value
-from symbounds.theory.binders import computable
-from symbounds.theory.roles import default_domain, usual_role
+from symbounds.theory.arguments import Values, Variable
+from symbounds.theory.roles import bound_range, default_domain, usual_role
 from symbounds.typeset.printing import to_text
-
-if TYPE_CHECKING:
-    from symbounds.reading.reader import Reading
 
 MOST_NODES = 5_000
 MOST_DEPTH = 100
+_COMPUTED = (Extremum, Integral, Product)
 
 
 def warn(message: str) -> None:
@@ -51,7 +42,7 @@ def warn(message: str) -> None:
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith("symbounds."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, SymboundsWarning, stacklevel=level)
+    warnings.warn(message, errors.SymboundsWarning, stacklevel=level)
 
 
 def parse(text: str, syntax: str | None = None, log_base: object = None) -> sp.Basic:
@@ -70,22 +61,18 @@ def parse(text: str, syntax: str | None = None, log_base: object = None) -> sp.B
     return with_twins(as_sympy(without_spellings(formula, spellings)), spellings)
 
 
-def read_aloud(text: str, syntax: str | None, log_base: object, variables: Iterable[str] = ()) -> Reading:
+def read_aloud(text: str, syntax: str | None = None, log_base: object = None, variables: Iterable[str] = ()) -> Reading:
     """Reads a formula, and warns of each doubtful reading."""
-    from symbounds.reading.reader import read
-
-    reading = read(text, syntax, log_base, CONVENTIONS, variables)
+    reading = reader.read(text, syntax, log_base, CONVENTIONS, variables)
     for message in reading.warnings:
         warn(message)
     return reading
 
 
-def reading_from(given: object, what: str, syntax: str | None = None, log_base: object = None) -> Reading:
-    """The one way in for a formula, be it text, LaTeX or SymPy."""
-    from symbounds.reading.reader import Reading
-
+def reading_from(given: object, what: str, syntax: str | None, log_base: object, names: Iterable[str] = ()) -> Reading:
+    """The one way in for a formula, be it text, LaTeX or SymPy. The `names` are symbols, and not constants."""
     if isinstance(given, str):
-        return read_aloud(given, syntax, log_base)
+        return read_aloud(given, syntax, log_base, names)
     reading = Reading(term_from(given, what))
     while isinstance(claim := reading.term, ForAll):
         conditions = (*reading.conditions, *as_conditions(claim.condition))
@@ -101,19 +88,17 @@ def read_with(
     A condition that cannot be read is an error, unless the caller `is_lenient` and sees to it.
     """
     from symbounds.reading.grouping.clauses import Reservation
-    from symbounds.reading.reader import ranged_constants
 
     items = _flattened(assume)
-    variables = {x for item in items if isinstance(item, str) for x in ranged_constants(item, syntax, True)}
+    variables = {x for item in items if isinstance(item, str) for x in reader.ranged_constants(item, syntax, True)}
     variables |= {x.name for item in items if isinstance(item, sp.Basic) for x in item.free_symbols}
-    if isinstance(given, str):
-        variables |= ranged_constants(given, syntax)
-        reading = read_aloud(given, syntax, log_base, variables)
-    else:
-        reading = reading_from(given, what)
+    variables |= reader.ranged_constants(given, syntax) if isinstance(given, str) else set()
+    reading = reading_from(given, what, syntax, log_base, variables)
     if not is_lenient:
         for words in (words for words, kind in reading.unread if kind is Reservation.CONDITION):
-            raise ParseError(f"`{words}` cannot be read as conditions. State them as inequalities, or leave it out.")
+            raise errors.ParseError(
+                f"`{words}` cannot be read as conditions. State them as inequalities, or leave it out."
+            )
     reading = replace(reading, term=computable(reading.term))
     return reading, [*conditions_from(items, syntax, log_base, variables), *reading.conditions]
 
@@ -122,6 +107,39 @@ def _flattened(assume: object) -> list[object]:
     if isinstance(assume, Iterable) and not isinstance(assume, str | bytes | Mapping):
         return [item for part in assume for item in _flattened(part)]
     return [assume]
+
+
+def log_name_in(reading: Reading) -> str:
+    """How results are to write a logarithm."""
+    return reading.log if reading.syntax == "latex" and reading.log else "ln"
+
+
+def computable(term: sp.Basic) -> sp.Basic:
+    """The term with each binder of formulas in the place of its symbol. Other binders stay quantities."""
+    found = {x: _with_range(x.term) for x in term.free_symbols if isinstance(x, Quantity)}
+    return substitute(term, {x: computable(node) for x, node in found.items() if _is_computed(node)})
+
+
+def _is_computed(node: sp.Basic) -> bool:
+    return isinstance(node, _COMPUTED) and all(
+        isinstance(part, _COMPUTED) and part.is_explicit for part in evaluated(node).atoms(Binder)
+    )
+
+
+def _with_range(node: sp.Basic) -> sp.Basic:
+    """An extremum's variable has the default of its letter, as far as the subscript leaves that open."""
+    if isinstance(node, sp.Symbol) or not node.has(Extremum):
+        return node
+    args = list(map(_with_range, node.args))
+    if isinstance(node, Extremum) and node.range is sp.true and node.variable in node.body.free_symbols:
+        args[1] = Between(*vars(bound_range(node.variable)).values())
+    elif isinstance(node, Extremum) and isinstance(span := node.range, Between):
+        lo, hi = evaluated(span.lo), evaluated(span.hi)
+        stated = Range(lo if lo.is_Rational else -sp.oo, hi if hi.is_Rational else sp.oo, span.lo_open, span.hi_open)
+        own = bound_range(node.variable, replace(stated, integer=span.integer))
+        start = (own.lo, own.lo_open) if lo == -sp.oo else (span.lo, span.lo_open)
+        args[1] = Between(start[0], span.hi, start[1], span.hi_open, own.integer)
+    return build(node.func, *args)
 
 
 def standard(term: sp.Basic) -> Lowered:
@@ -160,9 +178,7 @@ def conditions_from(
     if assume is None:
         return []
     if isinstance(assume, str):
-        from symbounds.reading.reader import read_conditions
-
-        assume = read_conditions(assume, syntax, log_base, CONVENTIONS, variables) if assume.strip() else ()
+        assume = reader.read_conditions(assume, syntax, log_base, CONVENTIONS, variables) if assume.strip() else ()
     if isinstance(assume, Iterable) and not isinstance(assume, bytes | Mapping):
         return [condition for item in assume for condition in conditions_from(item, syntax, log_base, variables)]
     found = as_conditions(standard(computable(term_from(assume, "an assumption"))))
@@ -192,9 +208,7 @@ def name_of(variable: object) -> str:
         raise UnknownName(f"a variable is a name or a SymPy symbol, not {type(variable).__name__}.")
     if variable.isidentifier():
         return canonical_name(variable)
-    from symbounds.reading.reader import read_name
-
-    return read_name(variable)
+    return reader.read_name(variable)
 
 
 def find_symbol(variable: object, among: Iterable[sp.Symbol], where: str) -> sp.Symbol:
@@ -204,8 +218,18 @@ def find_symbol(variable: object, among: Iterable[sp.Symbol], where: str) -> sp.
         has = f" It has {', '.join(sorted(by_name))}." if by_name else ""
         if name in ("e", "E", "pi"):
             has += f' {name} is read as a constant unless it has a range, as in assume="{name} > 0".'
-        raise UnknownName(f"{where} has no {name}.{suggestion(name, by_name)}{has}")
+        raise UnknownName(f"{where} has no {name}.{errors.suggestion(name, by_name)}{has}")
     return by_name[name]
+
+
+def parameters_of(formula: sp.Basic, names: Variable | Sequence[Variable], where: str) -> list[sp.Symbol]:
+    """The symbols to optimise over, from one name, a list, or names with commas between them."""
+    listed = names.split(",") if isinstance(names, str) else names if isinstance(names, list | tuple) else [names]
+    found = [find_symbol(x.strip() if isinstance(x, str) else x, formula.free_symbols, where) for x in listed]
+    if not 1 <= len(set(found)) == len(found) <= 3:
+        raise SymboundsError("name one, two or three different symbols to optimise over.")
+    refuse_dependence(formula, found)
+    return found
 
 
 def pairs(mapping: object, keywords: Mapping[str, object]) -> list[tuple[object, object]]:
@@ -235,7 +259,7 @@ def lowered_from(given: Any) -> Lowered:
     """A number, or an expression as text, LaTeX or SymPy."""
     is_text = isinstance(given, str) and any(c.isalpha() and c != "e" for c in given)
     if is_text and given.strip("+- ").lower() not in ("nan", "inf", "infinity", "oo"):
-        reading = read_aloud(given, None, None)
+        reading = read_aloud(given)
         if reading.conditions:
             raise SymboundsError(f"a value takes no conditions. Give {to_text(reading.conditions)} in assume.")
         term = reading.term
@@ -265,7 +289,7 @@ def refuse_dependence(formula: sp.Basic, variables: Iterable[sp.Symbol]) -> None
         )
 
 
-def check_values(domain: Domain, values: Mapping[sp.Symbol, sp.Expr]) -> None:
+def check_values(domain: Domain, values: Values) -> None:
     """Raises unless the values meet every condition whose symbols they all give."""
     for x, value in values.items():
         range_ = domain.range(x)
@@ -274,19 +298,16 @@ def check_values(domain: Domain, values: Mapping[sp.Symbol, sp.Expr]) -> None:
         if range_.integer and holds(is_integer(x), values) is False:
             raise DomainError(f"{x} = {shown(value)} is not a whole number, and {x} is a count.")
         if not all(holds(condition, values) for condition in range_.inequalities(x)):
-            inside = to_text(range_.inequalities(x))
-            raise DomainError(f"{x} = {shown(value)} is outside {inside}.{_hint(x, value)}")
-    for condition in domain.constraints:
-        if condition.free_symbols <= values.keys():
-            try:
-                met = holds(condition, values)
-            except Undefined:
-                met = False
-            if not met:
-                at = ", ".join(f"{x} = {shown(values[x])}" for x in sorted(condition.free_symbols, key=str))
-                if met is None:
-                    raise Undecided(f"the condition {to_text(condition)} could not be decided at {at}.")
-                raise DomainError(f"the condition {to_text(condition)} fails{' at ' * bool(at)}{at}.")
+            raise DomainError(f"{x} = {shown(value)} is outside {to_text(range_.inequalities(x))}.{_hint(x, value)}")
+    for condition in (c for c in domain.constraints if c.free_symbols <= values.keys()):
+        try:
+            met = holds(condition, values)
+        except errors.Undefined:
+            met = False
+        if not met:
+            at = place({x: values[x] for x in sorted(condition.free_symbols, key=str)})
+            error, words = (Undecided, "could not be decided") if met is None else (DomainError, "fails")
+            raise error(f"the condition {to_text(condition)} {words}{at}.")
 
 
 def _is_inside(value: sp.Rational, range_: Range) -> bool:
@@ -304,6 +325,11 @@ def shown(value: sp.Expr) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def place(values: Values) -> str:
+    """The end of a sentence, such as " at n = 10"."""
+    return f" at {', '.join(f'{x} = {shown(value)}' for x, value in values.items())}" if values else ""
+
+
 def _hint(x: sp.Symbol, value: sp.Expr) -> str:
     if usual_role(x) is Role.FAILURE_PROBABILITY and value.is_Rational and 1 < value < 100:
         risk = min(value, 100 - value)
@@ -313,21 +339,16 @@ def _hint(x: sp.Symbol, value: sp.Expr) -> str:
 
 def limit_from(limit: object) -> dict[sp.Symbol, sp.Expr]:
     """Each plain symbol with its target, from "h -> oo, epsilon -> 0", a list of such, or a mapping."""
-    from symbounds.reading.reader import read_limit
-
     if isinstance(limit, Mapping):
         return {sp.Symbol(name_of(x)): _target(target) for x, target in limit.items()}
     if isinstance(limit, list | tuple) and all(isinstance(part, str) for part in limit):
         limit = ", ".join(limit)
     if not isinstance(limit, str):
         raise SymboundsError('a limit is written like "n -> oo, epsilon -> 0".')
-    return {sp.Symbol(name_of(x)): target for x, target in read_limit(limit).items()}
+    return {sp.Symbol(name_of(x)): target for x, target in reader.read_limit(limit).items()}
 
 
 def _target(target: object) -> sp.Expr:
     infinite = {"oo": sp.oo, "inf": sp.oo, "-oo": -sp.oo, "-inf": -sp.oo}
-    return (
-        infinite[str(target)]
-        if isinstance(target, str | float | sp.Basic) and str(target) in infinite
-        else read_value(target)
-    )
+    is_named = isinstance(target, str | float | sp.Basic) and str(target) in infinite
+    return infinite[str(target)] if is_named else read_value(target)

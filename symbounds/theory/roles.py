@@ -18,8 +18,8 @@ from symbounds.expr.domain import Domain, Range, Role, as_range, conjuncts, gap,
 from symbounds.expr.errors import SymboundsError
 from symbounds.expr.functions import BinomialSum, BinomialTail
 from symbounds.expr.rebuild import substitute
-from symbounds.expr.symbols import ordered, plain, symbols_of
-from symbounds.expr.terms.nodes import Between, Product
+from symbounds.expr.symbols import Renaming, ordered, plain, symbols_of
+from symbounds.expr.terms.nodes import Between, Indexed, Product, Statistic
 from symbounds.expr.terms.quantities import Quantity
 from symbounds.kernel.algebra.signs import decided, evident, sign_on
 from symbounds.kernel.evaluation.exact import holds, sign
@@ -36,6 +36,7 @@ _ROLES = {
 } | dict.fromkeys(sp.symbols("m N"), Role.COUNT)
 _UNSIGNED = frozenset(sp.symbols("x y z"))
 _INDICES = frozenset(sp.symbols("i j k"))
+_EXAMPLES = frozenset(sp.symbols("X Y Z"))
 _EMPIRICAL = re.compile(r".*_(hat|emp|train)(_.*)?|(L|R|err?)_S(_.*)?|E_in|(empirical|train|training)_.*")
 _CAP = re.compile(r"[CHNdh]|(d_)?(VC|Pdim|Ldim).*")
 _DIVERGENCE = re.compile(r"(D_)?(KL|kl)(_.*)?")
@@ -68,9 +69,22 @@ def is_empirical(x: sp.Symbol) -> bool:
     return bool(_EMPIRICAL.fullmatch(x.name))
 
 
-def depends_on_sample(x: sp.Symbol) -> bool:
-    """Also a divergence, which in a bound is that of a posterior chosen from the sample."""
-    return is_empirical(x) or bool(_DIVERGENCE.fullmatch(x.name))
+def depends_on_sample(term: sp.Basic) -> bool:
+    """Whether it has an empirical quantity or an example such as X_i, outside every expectation.
+
+    A divergence counts too, as in a bound it is that of a posterior chosen from the sample.
+    """
+    if isinstance(term, sp.Symbol):
+        is_named_so = is_empirical(term) or bool(_DIVERGENCE.fullmatch(term.name))
+        return is_named_so or (isinstance(term, Quantity) and depends_on_sample(term.term))
+    if isinstance(term, Indexed) and term.args[0].is_Symbol and plain(term.args[0]) in _EXAMPLES:
+        return True
+    return not isinstance(term, Statistic) and any(map(depends_on_sample, term.args))
+
+
+def letters(*formulas: sp.Basic) -> set[sp.Symbol]:
+    """The plain symbols of some formulas."""
+    return set(map(plain, sp.Tuple(*formulas).free_symbols))
 
 
 def is_cap(x: sp.Symbol, role: Role) -> bool:
@@ -85,6 +99,10 @@ def default_range(x: sp.Symbol) -> Range:
     if role is Role.FAILURE_PROBABILITY:
         return Range(sp.S.Zero, sp.S.One)
     return _FROM_ZERO if is_empirical(x) else _POSITIVE
+
+
+def default_conditions(symbols: Iterable[sp.Symbol]) -> list[sp.Basic]:
+    return [condition for x in symbols for condition in default_range(plain(x)).conditions(x)]
 
 
 def bound_range(x: sp.Symbol, stated: Range | None = None) -> Range:
@@ -105,6 +123,12 @@ def default_domain(
     trials = [node.args[0] for node in formula.atoms(BinomialSum, BinomialTail)]
     defaults = _defaults(symbols | set(symbols_of(*stated)), sp.Tuple(formula, *stated), trials)
     return Domain(_standing(defaults, stated), roles=roles_of(symbols)).assuming(*stated)
+
+
+def formula_domain(formula: sp.Basic, assumptions: Iterable[sp.Basic], renaming: Renaming) -> Domain:
+    """The same from the user's own symbols, with what those assume of themselves."""
+    inner = renaming.inward(formula)
+    return default_domain(inner.free_symbols, [*map(renaming.inward, assumptions), *renaming.assumptions()], inner)
 
 
 @dataclass(frozen=True)

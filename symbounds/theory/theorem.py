@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from symbounds.expr.domain import Role
 from symbounds.expr.errors import Impossible
 from symbounds.expr.symbols import ordered
-from symbounds.theory.arguments import Given, Limit, Value, Variable
-from symbounds.theory.inputs import find_symbol, name_of, pairs, refuse_dependence, values_from, warn
+from symbounds.theory.arguments import Given, Number, Value, Variable
+from symbounds.theory.inputs import find_symbol, name_of, pairs, refuse_dependence, warn
 from symbounds.theory.roles import usual_role
 from symbounds.theory.solution import Side, Solution, solve_theorem
-from symbounds.theory.statements.base import Note, normal_conditions
-from symbounds.theory.statements.stated import Facts, Stated
+from symbounds.theory.statements.stated import Stated
 from symbounds.theory.tuning import for_every, optimized
-from symbounds.theory.values.evaluation import bound_value, label, vacuous
+from symbounds.theory.values import bound_value, vacuous
 
 if TYPE_CHECKING:
-    import mpmath
-
     from symbounds.numeric.compile import Compiled
-    from symbounds.orders.rate import Rate
 
 
 class Theorem(Stated):
@@ -32,6 +28,11 @@ class Theorem(Stated):
     For an upper bound, `relation` is what suffices for the guarantee; for a lower bound, what the guarantee requires.
     A growth function S(n) stays symbolic in the statement. Until one is supplied, Sauer's (en/h)**h stands in for it in
     `relation`, `bound` and `conditions`.
+
+    `name` is a key such as "vc-uniform", and `title` what a paper would call it. The `kind` of a bound is "upper" or
+    "lower"; a "fact" holds throughout its domain, and a "cited" one has no formula. Bounds of one `setting`, such as
+    "realizable", can be compared. `source` is the publication to cite, and `corrections` say where a source prints
+    something else. If a rule has derived the theorem from another, `proof` is the kernel's fact.
     """
 
     def solve(
@@ -50,14 +51,13 @@ class Theorem(Stated):
         if self.kind in ("cited", "fact"):
             why = "is a cited statement without a formula" if self.kind == "cited" else "holds throughout its domain"
             raise Impossible(f"{self.name} {why}, so there is nothing to solve for.")
-        if (printed := self.about([variable])) is not self:
-            return printed.solve(variable, side=side, necessary=necessary, for_all=for_all)
-        refuse_dependence(self.relation, [sp.Symbol(name_of(variable))])
-        symbol = find_symbol(variable, self.relation.free_symbols, label(self))
-        quantified = [x for x in self.relation.free_symbols if name_of(x) in self.facts.for_all]
+        theorem = self.about([variable])
+        refuse_dependence(theorem.relation, [sp.Symbol(name_of(variable))])
+        symbol = find_symbol(variable, theorem.formula_symbols, theorem.label)
+        quantified = [x for x in theorem.formula_symbols if name_of(x) in theorem.for_all]
         if for_all is None and quantified and symbol not in quantified and usual_role(symbol) is Role.NONE:
             for_all = ordered(quantified)
-        theorem = self if for_all is None else for_every(self, for_all, symbol, necessary)
+        theorem = theorem if for_all is None else for_every(theorem, for_all, symbol, necessary)
         return solve_theorem(theorem, symbol, side, necessary)
 
     def optimize(self, parameter: Variable | Sequence[Variable], grid: Sequence[Value] | None = None) -> Theorem:
@@ -68,12 +68,11 @@ class Theorem(Stated):
         """
         return optimized(self, parameter, grid)
 
-    def value(self, given: Given | None = None, /, *, digits: int = 15, **keywords: Value) -> int | mpmath.mpf:
+    def value(self, given: Given | None = None, /, *, digits: int = 15, **keywords: Value) -> Number:
         """The bound at a point, certified: an `int` where it is a whole number, else an `mpmath.mpf`."""
-        named = pairs(given, keywords)
-        theorem = self.about(x for x, _ in named if name_of(x) not in map(name_of, self.formula_symbols))
-        values = values_from(named, theorem.domain.symbols, label(theorem))
-        value, vacuity = bound_value(theorem, values, digits)
+        own = set(map(name_of, self.formula_symbols))
+        theorem = self.about(x for x, _ in pairs(given, keywords) if name_of(x) not in own)
+        value, vacuity = bound_value(theorem, theorem._values(given, keywords), digits)
         if vacuity:
             warn(vacuous(vacuity))
         return value
@@ -83,20 +82,9 @@ class Theorem(Stated):
         from symbounds.numeric.compile import compile_function
 
         self.require_constants()
-        bound = self.renaming.inward(self.bound)
-        return compile_function(bound, self.domain, log=log, invalid=invalid)
-
-    def order(self, limit: Limit) -> Rate:
-        """The simplest Theta of the bound, in a limit such as "n -> oo"."""
-        return self._order(self.bound, limit, self.domain)
+        return compile_function(self.renaming.inward(self.bound), self.domain, log=log, invalid=invalid)
 
 
-def make_theorem(
-    relation: sp.Basic,
-    bound: sp.Basic,
-    conditions: Iterable[sp.Basic],
-    facts: Facts,
-    terms: Iterable[sp.Basic] = (),
-    dimension: Iterable[sp.Basic] = (),
-) -> Theorem:
-    return Theorem(relation, bound, normal_conditions(conditions), sp.Tuple(*terms), sp.Tuple(*dimension), Note(facts))
+def make_theorem(relation: sp.Basic, bound: sp.Basic, conditions: Iterable[sp.Basic], **parts: Any) -> Theorem:
+    """The other `parts` are as for `revised`."""
+    return Theorem().revised(relation=relation, bound=bound, conditions=conditions, **parts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sympy as sp
 
@@ -14,8 +14,8 @@ from symbounds.expr.errors import Impossible, SymboundsError
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import Step, phrase, series
 from symbounds.expr.symbols import ordered, plain
-from symbounds.expr.terms.nodes import Extremum, Indexed, Infimum, Statistic, Supremum, Worded
-from symbounds.expr.terms.quantities import Quantity, every_symbol, opened, symbols_within
+from symbounds.expr.terms.nodes import Extremum, Infimum, Supremum, Worded
+from symbounds.expr.terms.quantities import every_symbol, opened, symbols_within
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.proof import Proved
 from symbounds.kernel.rules.obligations import holds_throughout
@@ -26,31 +26,26 @@ from symbounds.optimize.solving import through
 from symbounds.prove.decide import proves
 from symbounds.prove.wording import steps_of
 from symbounds.theory.arguments import Value, Variable
-from symbounds.theory.inputs import check_values, quantity_from
-from symbounds.theory.optimum import parameters_of
-from symbounds.theory.roles import FAILURE_PROBABILITY, depends_on_sample
-from symbounds.theory.statements.parameters import letters
+from symbounds.theory.inputs import check_values, parameters_of, quantity_from
+from symbounds.theory.roles import FAILURE_PROBABILITY, letters
 from symbounds.theory.statements.stated import Stated
-from symbounds.theory.statements.words import for_each
-from symbounds.theory.values.evaluation import label
+from symbounds.theory.statements.words import for_each, with_values
 from symbounds.typeset.printing import to_text
 
 T = TypeVar("T", bound=Stated)
 
 MOST_GRID_POINTS = 200
-_EXAMPLES = frozenset(sp.symbols("X Y Z"))
 _JUMPS, _SECONDS = (sp.Piecewise, sp.floor, sp.ceiling, sp.sign), 5.0
-_BEST = Step("with the best choice")
 
 
 def optimized(theorem: T, names: Variable | Sequence[Variable], grid: Sequence[Value] | None) -> T:
     if theorem.kind not in ("upper", "lower"):
         raise Impossible(f"{theorem.name} is no bound, so it has no parameter to choose.")
-    own = parameters_of(theorem.relation, names, label(theorem))
+    own = parameters_of(theorem.relation, names, theorem.label)
     variables, link = list(map(plain, own)), _link(theorem, own)
     for x in variables:
         if theorem.domain.role(x).is_tolerance or x in _guaranteed(theorem):
-            raise Impossible(f"{x} is part of what {label(theorem)} guarantees, and no free parameter. Solve for it.")
+            raise Impossible(f"{x} is part of what {theorem.label} guarantees, and no free parameter. Solve for it.")
     kind, side = _objective(link, variables, theorem.kind, theorem.domain)
     body = gap(link) if side is None else side
     if grid is not None:
@@ -61,33 +56,40 @@ def optimized(theorem: T, names: Variable | Sequence[Variable], grid: Sequence[V
     if not best.atoms(sp.erf, sp.floor) <= body.atoms(sp.erf, sp.floor):
         # Such a closed form is solved through less well than the extremum is.
         best, facts = node, ()
-    limits = [c for c in theorem.domain.inequalities() if c.has(*variables)]
-    freedom = phrase("we are free to choose ", series(variables), *[", subject to ", sp.And(*limits)] * bool(limits))
-    steps = [freedom, *(step for fact in facts for step in steps_of(fact))]
     found = solved_extremum(node, domain) if facts and len(variables) == 1 else None
-    if found and (theorem.subject is not None or theorem.setting) and found[1].argument.is_infinite:
-        raise Impossible(f"{label(theorem)} only improves as {own[0]} grows, so no value is best. Solve for it.")
-    chosen = {own[0]: theorem.renaming.outward(found[1].argument)} if found else {}
+    argument = theorem.renaming.outward(found[1].argument) if found else None
+    if argument is not None and argument.is_infinite and not _is_bare(theorem):
+        raise Impossible(f"{theorem.label} only improves as {own[0]} grows, so no value is best. Solve for it.")
     new = _with(link, body, best)
     # A bound holds in the limit too, but a bare condition must be met by some value.
-    is_condition = theorem.subject is None and not theorem.setting and (kind is Infimum) == (body == link.lts)
-    is_short = (
-        bool(found and not any(case.attained for case in found[1].cases)) and is_condition and theorem.kind == "upper"
-    )
-    new = build(sp.Lt, new.lts, new.gts) if is_short else new
-    tuned = _revised(theorem, link, new, facts[0].domain if facts else domain, *steps, _BEST)
-    tuned = tuned.revised(optima=(*theorem.facts.optima, *[theorem.renaming.outward(node)] * bool(facts)))
-    if chosen and not any(value.is_infinite or value.is_Piecewise for value in chosen.values()):
-        return tuned.revised(**tuned.words_at(chosen))
-    return tuned.revised(hypotheses=for_each(tuned.hypotheses, own))
+    is_condition = theorem.kind == "upper" and _is_bare(theorem) and (kind is Infimum) == (body == link.lts)
+    if is_condition and found and not any(case.attained for case in found[1].cases):
+        new = build(sp.Lt, new.lts, new.gts)
+    limits = _limits(theorem, variables)
+    freedom = phrase("we are free to choose ", series(variables), *[", subject to ", sp.And(*limits)] * bool(limits))
+    steps = [freedom, *(step for fact in facts for step in steps_of(fact)), Step("with the best choice")]
+    optima = (*theorem.optima, *[theorem.renaming.outward(node)] * bool(facts))
+    tuned = _replaced(theorem, link, new, facts[0].domain if facts else domain, steps, body in link.args, optima=optima)
+    if argument is None or argument.is_infinite or argument.is_Piecewise:
+        return tuned.revised(hypotheses=for_each(tuned.hypotheses, own))
+    return tuned.revised(**tuned.words_at({own[0]: argument}))
+
+
+def _limits(theorem: Stated, variables: list[sp.Symbol]) -> list[sp.Basic]:
+    return [c for c in theorem.domain.inequalities() if c.has(*variables)]
+
+
+def _is_bare(theorem: Stated) -> bool:
+    """Whether it is an inequality and no more, which says nothing of what it guarantees."""
+    return theorem.subject is None and not (theorem.setting or theorem.likely)
 
 
 def _guaranteed(theorem: Stated) -> set[sp.Symbol]:
     """The symbols on which the bounded quantity depends."""
-    likely = theorem.facts.likely
+    likely = theorem.likely
     terms = sp.Tuple(*theorem.subject_terms, *((likely.deviation, *likely.beside, *likely.given) if likely else ()))
     worded = (x for term in terms.atoms(Worded) for x in every_symbol(term))
-    return {*map(plain, (*symbols_within(terms), *worded)), *letters(theorem.facts.parameters.defining)}
+    return {*map(plain, (*symbols_within(terms), *worded)), *letters(*theorem.defining)}
 
 
 def _link(theorem: Stated, parameters: list[sp.Symbol]) -> sp.Basic:
@@ -130,29 +132,18 @@ def _with(link: sp.Basic, body: sp.Expr, best: sp.Expr) -> sp.Basic:
 
 def _refuse_random(theorem: Stated, body: sp.Expr, variables: list[sp.Symbol]) -> None:
     """A bound that holds with high probability for each fixed value need not hold for one chosen after the sample."""
-    if theorem.kind != "upper" or not (FAILURE_PROBABILITY in theorem.domain.symbols or theorem.subject is not None):
+    if theorem.kind != "upper" or (_is_bare(theorem) and FAILURE_PROBABILITY not in theorem.domain.symbols):
         return
     for x in variables:
         moving = split(split(body, x, sp.Add)[1], x, sp.Mul)[1]
         limits = (c for c in theorem.domain.constraints if x in c.free_symbols)
         for y in ordered(theorem.renaming.outward(sp.Tuple(moving, *limits)).free_symbols):
-            if _is_random(y) or plain(y) in letters(theorem.facts.parameters.random):
+            if theorem.is_random(y):
                 raise Impossible(
                     f"the best {x} depends on {to_text(opened(y))}, which depends on the sample, and the bound holds "
                     "only for a value fixed beforehand. Take a union over a grid, as in "
                     f"optimize({x.name!r}, grid=[1, 2, 4, 8]), or put a fixed upper bound in its place."
                 )
-
-
-def _is_random(term: sp.Basic) -> bool:
-    """Whether it has an empirical quantity, or an example such as X_i, outside every expectation."""
-    if isinstance(term, Statistic):
-        return False
-    if isinstance(term, Indexed) and term.args[0].is_Symbol and plain(term.args[0]) in _EXAMPLES:
-        return True
-    if not term.is_Symbol:
-        return any(map(_is_random, term.args))
-    return depends_on_sample(term) or (isinstance(term, Quantity) and _is_random(term.term))
 
 
 def _on_grid(
@@ -168,17 +159,14 @@ def _on_grid(
     best = build(sp.Min if kind is Infimum else sp.Max, *(substitute(body, {x: point}) for point in points))
     limits = [substitute(c, {x: point}) for c in domain.conditions() if x in c.free_symbols for point in points]
     limits = [c for c in limits if not holds_throughout(c, domain.without(x))]
-    relation = substitute(_with(link, body, best), {delta: delta / len(points)})
+    new = substitute(_with(link, body, best), {delta: delta / len(points)})
+    if link.gts == delta and body == link.lts:
+        # A tail is compared with the whole of delta.
+        new = build(sp.Lt if is_strict(link) else sp.Le, len(points) * new.lts, delta)
     step = phrase(f"by a union bound over {len(points)} values of ", x, ", of which we take the best")
-    revised = _revised(theorem, link, relation, domain.without(x).assuming(*limits), step)
-    revised = revised.revised(hypotheses=for_each(revised.hypotheses, [x], " of the grid"))
-    # The bounding side of a tail is now compared with a share of delta.
-    is_tail = link.gts == delta and revised.stated_bound == relation.lts
-    if not is_tail:
-        return revised
-    total = theorem.renaming.outward(len(points) * relation.lts)
-    revised = revised.revised(relation=build(sp.Le, total, theorem.renaming.outward(delta)), bound=total)
-    return revised.reached(revised.steps[:-1], step)
+    union = _replaced(theorem, link, new, domain.without(x).assuming(*limits), [step], body in link.args)
+    hypotheses = with_values(union.hypotheses, {delta: delta / len(points)})
+    return union.revised(hypotheses=for_each(hypotheses, [x], " of the grid"))
 
 
 def _grid_point(theorem: Stated, x: sp.Symbol, value: Value) -> sp.Expr:
@@ -186,33 +174,28 @@ def _grid_point(theorem: Stated, x: sp.Symbol, value: Value) -> sp.Expr:
     point, domain = quantity_from(value), theorem.domain
     point = substitute(point, {y: plain(y) for y in point.free_symbols})
     for y in ordered(point.free_symbols):
-        if y == x or y not in domain.symbols or domain.role(y).is_tolerance or _is_random(theorem.renaming.outward(y)):
+        if y == x or y not in domain.symbols or domain.role(y).is_tolerance or theorem.is_random(theorem.own(y)):
             raise SymboundsError(f"a grid has numbers, or formulas in the bound's fixed parameters, and {y} is none.")
     if not point.free_symbols:
         check_values(domain, {x: point})
     return point
 
 
-def _revised(theorem: T, link: sp.Basic, new: sp.Basic, domain: Domain, *steps: Step) -> T:
-    outward, inward = theorem.renaming.outward, theorem.renaming.inward
-    relation = sp.And(*(outward(new) if inward(part) == link else part for part in conjuncts([theorem.relation])))
-    sides = dict(zip(link.args, new.args, strict=True)) if link.func is new.func and new.rhs != 0 else {}
-    bound = sides.get(inward(theorem.bound), sp.true) if isinstance(theorem.stated_bound, sp.Expr) else sp.true
-    *earlier, last = (step.map(outward) for step in steps)
-    revised = theorem.revised(
-        relation=relation,
-        bound=outward(bound),
-        conditions=list(map(outward, domain.conditions())),
-        terms=theorem.subject_terms if bound is not sp.true else (),
-        dimension=(),
-        hypotheses=theorem.hypotheses,
-    )
-    return revised.reached((*theorem.opening, *theorem.steps[len(theorem.facts.steps) :], *earlier), last)
+def _replaced(
+    theorem: T, link: sp.Basic, new: sp.Basic, domain: Domain, steps: list[Step], has_sides: bool, **changes: Any
+) -> T:
+    """The theorem with a new inequality for `link`. Unless that `has_sides` as the old one did, it bounds nothing."""
+    start, outward, inward = theorem.with_stand_ins(), theorem.renaming.outward, theorem.renaming.inward
+    relation = sp.And(*(outward(new) if inward(part) == link else part for part in conjuncts([start.relation])))
+    if not has_sides:
+        changes |= {"bound": sp.true, "subject": None, "risk": None}
+    *earlier, last = (*start.stated_steps, *(step.map(outward) for step in steps))
+    return start.derived(last, earlier, relation=relation, conditions=map(outward, domain.conditions()), **changes)
 
 
 def for_every(theorem: T, names: Variable | Sequence[Variable], unknown: sp.Symbol, is_necessary: bool) -> T:
     """The theorem whose relation is that this one's holds for all values of some symbols."""
-    own, y = parameters_of(theorem.relation, names, label(theorem)), plain(unknown)
+    own, y = parameters_of(theorem.relation, names, theorem.label), plain(unknown)
     variables, link = list(map(plain, own)), _link(theorem, own)
     if y in variables:
         raise SymboundsError(f"{y} is what is solved for, so it cannot run over all values too.")
@@ -228,12 +211,11 @@ def for_every(theorem: T, names: Variable | Sequence[Variable], unknown: sp.Symb
             if all(others == domain for *_, others in sides):
                 new = sp.And(substitute(link, {x: sp.S.Zero}), *(part for part, *_ in sides))
                 facts = (*sides[0][1], *sides[1][1])
-    limits = [c for c in theorem.domain.inequalities() if c.has(*variables)]
+    limits = _limits(theorem, variables)
     scope = phrase(" for all ", sp.And(*limits) if limits else series(variables))
     steps = [*(step for fact in facts for step in steps_of(fact)), phrase("as it is to hold", scope)]
-    revised = _revised(theorem, link, new, domain, *steps).revised(bound=sp.true, terms=())
-    is_bare = theorem.subject is None and not (theorem.setting or theorem.facts.outcome)
-    return revised.revised(outcome=phrase(link, scope).map(theorem.renaming.outward)) if is_bare else revised
+    outcome = phrase(link, scope).map(theorem.renaming.outward) if _is_bare(theorem) else None
+    return _replaced(theorem, link, new, domain, steps, False, outcome=theorem.outcome or outcome)
 
 
 def _throughout(

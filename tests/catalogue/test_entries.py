@@ -18,7 +18,7 @@ from symbounds.expr.functions import BinomialSum
 pytestmark = pytest.mark.filterwarnings("ignore:the result is vacuous")
 
 NAMES = [entry.name for entry in entries()]
-FACTS = ["error-variance", *(entry.name for entry in entries("background.formulas"))]
+FACTS = ["error-variance", *(entry.name for entry in entries("background.FORMULAS"))]
 SOLVABLE = [name for name in BOUNDS if name not in FACTS]
 
 

@@ -11,7 +11,7 @@ import symbounds as sb
 from symbounds.expr.terms.operations import evaluated
 from symbounds.kernel.evaluation.exact import holds, to_mpf
 from symbounds.kernel.evaluation.written_out import standardise
-from symbounds.theory.binders import computable
+from symbounds.theory.inputs import computable
 
 BOUNDS = [theorem.name for theorem in sb.theorems() if theorem.kind in ("upper", "lower")]
 

@@ -28,11 +28,10 @@ SECTIONS = {
     "Undecided AmbiguousVerdict SymboundsWarning",
 }
 # Other members of these classes serve other packages.
+FIELDS = {"Theorem": "name title kind setting source corrections proof", "Solution": "variable theorem", "Optimum": ""}
 MEMBERS = {
-    "Theorem": "name title kind setting hypotheses source corrections relation bound conditions steps proof "
-    "solve optimize value lambdify order subs latex",
-    "Solution": "variable theorem guarantee expr relation conditions steps "
-    "value intervals lambdify relax order subs latex",
+    "Theorem": "hypotheses relation bound conditions steps solve optimize value lambdify order subs latex",
+    "Solution": "guarantee expr relation conditions steps value intervals lambdify relax order subs latex",
     "Optimum": "expr argument attained conditions steps value best lambdify relax order subs latex",
     "Compiled": "arguments source",
     "Rate": "expr leading latex",
@@ -82,7 +81,8 @@ def entry(name):
     elif issubclass(thing, enum.Enum):
         parts.append(f"One of {', '.join(f'`{value.name}`' for value in thing)}.")
     elif dataclasses.is_dataclass(thing):
-        parts.append(f"Fields: {', '.join(f'`{field.name}`' for field in dataclasses.fields(thing))}.")
+        names = FIELDS[name].split() if name in FIELDS else [field.name for field in dataclasses.fields(thing)]
+        parts += [f"Fields: {', '.join(f'`{name}`' for name in names)}."] * bool(names)
     if name in MEMBERS:
         parts.append("\n".join(member(thing, part) for part in MEMBERS[name].split()))
     return parts

@@ -86,9 +86,10 @@ def test_a_substitution_reaches_that_probability(delta, level):
     assert text.count(f"with probability at least ${level}$") == 2
 
 
-def test_a_rule_takes_the_probability_from_the_users_conclusion():
-    with pytest.raises(sb.Impossible, match="here that is 2\\*delta"):
-        sb.union_bound(sb.bound(RISK, conclusion="With probability at least 1 - 2*delta,"), "K")
+@pytest.mark.parametrize("words", ["With probability at least 1 - 2*delta,", "But for a chance of 2*delta,"])
+def test_a_rule_takes_no_probability_for_granted_beside_a_conclusion(words):
+    with pytest.raises(sb.Impossible, match="here that is left to the words"):
+        sb.union_bound(sb.bound(RISK, conclusion=words), "K")
 
 
 def test_a_corollary_holds_as_the_users_conclusion_says():

@@ -19,7 +19,7 @@ from symbounds.kernel.integrals import guarantees
 from symbounds.kernel.proof import Stuck
 from symbounds.kernel.rules import logic
 from symbounds.kernel.rules import probability as rules
-from symbounds.theory.summing import weight_facts
+from symbounds.theory.rules import weight_facts
 
 c, k, n, epsilon, delta = sp.symbols("c k n epsilon delta")
 Z, SMALLER = rules.Deviation(Str("Z")), rules.Deviation(Str("smaller"))

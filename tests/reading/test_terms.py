@@ -14,7 +14,7 @@ from symbounds.expr.terms.definedness import defined
 from symbounds.expr.terms.lowering import lower
 from symbounds.expr.terms.quantities import opened, symbols_within
 from symbounds.reading.reader import read
-from symbounds.theory.subjects import at
+from symbounds.theory.settings import at
 from symbounds.typeset.printing import to_latex, to_text
 
 a, b, c, i, j, n, p, s, u, w, x, A, B, D, G, X, Y = sp.symbols("a b c i j n p s u w x A B D G X Y")

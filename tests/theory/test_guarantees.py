@@ -20,9 +20,9 @@ def doubled(key):
 
 SAID = {
     "a wider level in a union": (lambda: union_bound(doubled("hoeffding"), "K"), r"(\phi)\vert }{2} is at most"),
-    "a wider level of a radius": (lambda: union_bound(doubled("vc-confidence"), "K"), r"\bigr)}{2} is at most"),
-    "a wider level of excess risk": (lambda: erm_excess(doubled("finite-uniform")), r"R(\phi)}{2} is at most"),
-    "a factor of excess risk": (lambda: erm_excess(rescale(theorem("finite-uniform"), "1/10")), r"R(\phi)}{10} is"),
+    "a wider level of a radius": (lambda: union_bound(doubled("vc-confidence"), "K"), r"cases, \frac{1}{2}\sup"),
+    "a wider level of excess risk": (lambda: erm_excess(doubled("finite-uniform")), r"\frac{1}{2}(R(\phi_n) -"),
+    "a factor of excess risk": (lambda: erm_excess(rescale(theorem("finite-uniform"), "1/10")), r"{10}(R(\phi_n) -"),
     "a factor in a union": (lambda: union_bound(rescale(theorem("hoeffding"), "M"), "K"), r"cases, M\vert R(\phi)"),
     "errors on the sample": (lambda: union_bound(theorem("binomial-tail"), "K"), r"\le \frac{k}{n} implies that R"),
     "a variance": (lambda: rescale(union_bound(theorem("freedman"), "K"), 3), r"cases, V_n \le v implies that 3M_n"),

@@ -1,1 +1,1 @@
-"""What theorems and solutions are as SymPy objects: their parts, substitution and display."""
+"""What theorems, solutions and optima are as SymPy objects: their parts, substitution and display."""

@@ -1,10 +1,10 @@
-"""What theorems and solutions share as SymPy objects."""
+"""What theorems, solutions and optima share: conditions, substitution, orders and display."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 import sympy as sp
@@ -12,10 +12,11 @@ import sympy as sp
 from symbounds.expr.budget import within
 from symbounds.expr.domain import Domain, is_integer
 from symbounds.expr.errors import DomainError, LimitError, SymboundsError, Undecided, Undefined
-from symbounds.expr.rebuild import build, pack, substitute, unpack
-from symbounds.expr.symbols import Renaming, Spelled, ordered, plain
+from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.spelling import default_spelling
+from symbounds.expr.symbols import Renaming, Spelled, in_plain_symbols, ordered, plain
 from symbounds.expr.terms.definedness import defined
-from symbounds.expr.terms.lowering import Lowered, lower
+from symbounds.expr.terms.lowering import lower
 from symbounds.expr.terms.nodes import ForAll, HasValue
 from symbounds.expr.terms.quantities import Quantity, moving_with, symbols_within, term_behind
 from symbounds.expr.terms.twins import only_spelled, spellings_of, with_spellings, without_spellings
@@ -25,9 +26,12 @@ from symbounds.kernel.evaluation.written_out import standardise
 from symbounds.kernel.proof import Stuck
 from symbounds.kernel.rules.logic import cite, instantiate
 from symbounds.optimize.closing import closed_near
-from symbounds.theory.inputs import check_values, limit_from, name_of, pairs, read_aloud, refuse_dependence, values_from
-from symbounds.theory.roles import default_range, is_cap, roles_of
-from symbounds.theory.statements.display import abbreviated_latex, notation_from
+from symbounds.theory import inputs
+from symbounds.theory.arguments import Assumptions, Given, Limit, Value, Values
+from symbounds.theory.inputs import check_values, name_of, pairs, values_from
+from symbounds.theory.roles import default_conditions, is_cap, letters, roles_of
+from symbounds.theory.statements.record import Record
+from symbounds.typeset.abbreviation import abbreviate, definition
 from symbounds.typeset.printing import Notation, to_latex, to_text
 
 if TYPE_CHECKING:
@@ -36,73 +40,43 @@ if TYPE_CHECKING:
 ORDER_SECONDS = 20
 
 
-class Note(sp.Atom):
-    """Carries a hashable value through `subs`, `pickle` and `==`, which drop whatever is outside `args`."""
+class Statement(Record):
+    """Its formulas have the user's own symbols. `renaming` leads to the plain ones that the engines take.
 
-    __slots__ = ("content",)
+    Each kind of statement has:
 
-    def __new__(cls, content: Any) -> Note:
-        note: Note = sp.Atom.__new__(cls)
-        note.content = content
-        return note
+    - a `relation`, its `conditions`, and the `formula_symbols`, which leave out those that only a condition has;
+    - a `label` for errors, and the user's `spellings` and `log_name` for printing;
+    - `_substituted`, which puts values in, and `_amended`, which adds the conditions and spellings that they bring;
+    - `_quantity`, the formula whose order is meant, with the domain of its symbols.
+    """
 
-    def __getnewargs__(self) -> tuple[Any]:
-        return (self.content,)
+    @cached_property
+    def renaming(self) -> Renaming:
+        return Renaming.of(sp.Tuple(*self.free_symbols))
 
-    def _hashable_content(self) -> tuple[Any, ...]:
-        return (self.content,)
+    @cached_property
+    def domain(self) -> Domain:
+        return self._domain_of(self.conditions)
 
-    def _sympystr(self, printer: object) -> str:
-        return "Note(...)"
-
-
-class Statement(sp.Basic):
-    """Its args hold the user's own symbols. `renaming` leads to the plain ones that the engines take."""
-
-    @property
-    def conditions(self) -> tuple[sp.Basic, ...]:
-        raise NotImplementedError
-
-    def latex(self, notation: Mapping[str, str] | None = None, log: str | None = None) -> str:
-        """LaTeX for math mode. `notation` respells symbols, as in {"n": "m"}; `log` is "ln" or "log"."""
-        return self.latex_in(notation_for(self, notation, log))
-
-    def latex_in(self, notation: Notation) -> str:
-        return abbreviated_latex(self.spelt(self.statement(notation)), notation)
+    def _domain_of(self, conditions: Iterable[sp.Basic]) -> Domain:
+        return Domain(roles=roles_of(self.formula_symbols)).assuming(*map(self.renaming.inward, conditions))
 
     @property
-    def spellings(self) -> tuple[Spelled, ...]:
-        """The symbols that the user spelt in a way of their own. The statement itself has the plain ones."""
-        return tuple(x for arg in self.args if isinstance(arg, Statement) for x in arg.spellings)
-
-    def spelt(self, formula: sp.Basic) -> sp.Basic:
-        """A formula in this statement's symbols, for printing."""
-        return with_spellings(formula, self.spellings)
-
-    def statement(self, notation: Notation) -> sp.Basic:
-        """What is asserted, as one relation."""
+    def statement(self) -> sp.Basic:
+        """What is asserted, as one formula."""
         return self.relation
 
-    @property
-    def log_name(self) -> str:
-        """How the user wrote a logarithm."""
-        raise NotImplementedError
+    def _values(self, given: Given | None, keywords: Mapping[str, Value]) -> Values:
+        return values_from(pairs(given, keywords), self.domain.symbols, self.label)
 
-    @property
-    def formula_symbols(self) -> set[sp.Symbol]:
-        """The symbols of the theorem's formula, without those that only its conditions have."""
-        raise NotImplementedError
-
-    def _text(self) -> str:
-        return to_text(self.relation)
-
-    def _remarks(self, notation: Notation, opening: str = "for") -> list[str]:
-        """The lines of LaTeX that a notebook shows beneath the statement."""
-        return (
-            [rf"\text{{{opening} }} {to_latex(list(map(self.spelt, self.conditions)), notation)}"]
-            if self.conditions
-            else []
-        )
+    def order(self, limit: Limit, assume: Assumptions = ()) -> Rate:
+        """The simplest Theta of the bound, threshold or best value, in a limit such as "h -> oo, epsilon -> 0"."""
+        assumptions = inputs.conditions_from(assume, variables=[x.name for x in self.free_symbols])
+        formula, domain = self._quantity(self.domain.assuming(*map(in_plain_symbols, assumptions)))
+        targets = inputs.limit_from(limit)
+        inputs.refuse_dependence(formula, targets)
+        return self.spelt(self.renaming.outward(order_of(self.renaming.inward(formula), domain, targets)))
 
     def subs(self, *args: Any, **keywords: Any) -> Self:
         """Substitutes all at once, exactly and by name: `subs(h, 10)`, `subs({"h": "2*w"})` or `subs(h=10)`.
@@ -111,27 +85,23 @@ class Statement(sp.Basic):
         """
         for flag in ("simultaneous", "hack2"):
             keywords.pop(flag, None)
-        given: Any = [args] if len(args) == 2 else args[0] if args else []
-        given = pairs(given, {}) if hasattr(given, "items") else list(given) if isinstance(given, Iterable) else None
-        if len(args) > 2 or given is None or not all(isinstance(p, tuple | list) and len(p) == 2 for p in given):
-            raise SymboundsError("subs takes an old and a new value, one mapping, or a list of pairs.")
-        if compound := [old for old, _ in given if isinstance(old, sp.Basic) and not old.is_Symbol]:
-            raise SymboundsError(
-                f"only a symbol can be substituted, or its conditions would be lost: not {compound[0]}."
-            )
-        inner = {name_of(x): x for arg in self._parts() for x in symbols_within(arg)}
-        symbols = inner | {name_of(x): x for x in self.free_symbols}
-        named = [(old, new) for old, new in given if name_of(old) in symbols]
+        symbols = {name_of(x): x for x in (*symbols_within(self._formulas), *self.free_symbols)}
+        named = [(old, new) for old, new in _substitution(args) if name_of(old) in symbols]
         lowered = values_from([*named, *keywords.items()], symbols.values(), "this statement", formulas=True)
         if not lowered:
             return self
-        lowered = self._unified(lowered, symbols.values())
+        # The values take the symbols that the statement already has, and bring the spellings of the others.
+        own = {plain(x): x for x in symbols.values() if x not in lowered or not isinstance(x, Quantity)}
+        for x, value in lowered.items():
+            letters = (y for y in value.free_symbols if not (isinstance(y, Quantity) and y.sort))
+            lowered[x] = substitute(value, {y: own.setdefault(plain(y), y) for y in letters})
         spellings = only_spelled(sp.Tuple(*lowered.values()))
         lowered = {x: without_spellings(value, spellings) for x, value in lowered.items()}
         values = {x: value.value for x, value in lowered.items()}
         # A plain symbol such as sigma_n has an index too.
         for x, _ in moving_with(sp.Tuple(*(self.free_symbols - values.keys())), values):
-            values |= {} if isinstance(x, Quantity) else {x: Quantity(x.name, "", substitute(term_behind(x), values))}
+            if not isinstance(x, Quantity):
+                values[x] = Quantity(x.name, "", substitute(term_behind(x), values))
         result = self._substituted(values)
         needs = [need for value in lowered.values() for need in value.hidden]
         # A number may be too large to write out here, and is still of use to the engines.
@@ -139,33 +109,15 @@ class Statement(sp.Basic):
             needs += substitute(lower(self.relation), lowered).hidden if result.free_symbols else ()
         return result._amended(needs, spellings) if needs or spellings else result
 
-    def _parts(self) -> list[sp.Basic]:
-        """The formulas of this statement, and of those that it holds."""
-        return [part for arg in self.args for part in (arg._parts() if isinstance(arg, Statement) else [arg])]
-
-    def _amended(self, needs: list[sp.Basic], spellings: list[Spelled]) -> Self:
-        """With the conditions of parts that have cancelled, and the spellings of new symbols."""
-        args = (arg._amended(needs, spellings) if isinstance(arg, Statement) else arg for arg in self.args)
-        result: Self = self.func(*args)
-        return result
-
-    @staticmethod
-    def _unified(values: Mapping[sp.Symbol, Lowered], symbols: Iterable[sp.Symbol]) -> dict[sp.Symbol, Lowered]:
-        """The values, with each of their symbols as this statement already spells it."""
-        own = {plain(x): x for x in symbols if x not in values or not isinstance(x, Quantity)}
-
-        def spelt(y: sp.Symbol) -> sp.Symbol:
-            return y if isinstance(y, Quantity) and y.sort else own.setdefault(plain(y), y)
-
-        return {x: substitute(value, {y: spelt(y) for y in value.free_symbols}) for x, value in values.items()}
-
-    def _substituted(self, values: dict[sp.Symbol, sp.Expr]) -> Self:
-        raise NotImplementedError
-
     def _eval_subs(self, old: sp.Basic, new: sp.Basic) -> Self | None:
         return self.subs(old, new) if old.is_Symbol else None
 
-    def _conditions_after(self, conditions: Iterable[sp.Basic], values: dict[sp.Symbol, sp.Expr]) -> sp.Tuple:
+    @property
+    def _formulas(self) -> sp.Tuple:
+        """Where `subs` looks for symbols."""
+        return sp.Tuple(self.statement, *self.free_symbols)
+
+    def _conditions_after(self, conditions: Iterable[sp.Basic], values: Values) -> tuple[sp.Basic, ...]:
         """The hypotheses of the kernel's instance. Those that become numeric are checked, and dropped.
 
         New symbols get their default ranges.
@@ -183,84 +135,52 @@ class Statement(sp.Basic):
         except Stuck:
             raise DomainError(f"the conditions {to_text(conditions)} cannot all hold at {to_text(values)}.") from None
         kept = [hypothesis for hypothesis in instance.hypotheses if hypothesis.free_symbols]
-        renamed = {value for value in values.values() if value.is_Symbol}
-        for x in {y for value in values.values() for y in value.free_symbols} - self.free_symbols - renamed:
-            kept += default_range(plain(x)).conditions(x) + Renaming.of(x).assumptions()
-        return normal_conditions(kept)
+        new = sp.Tuple(*values.values()).free_symbols - self.free_symbols - set(values.values())
+        return normal_conditions([*kept, *default_conditions(new), *Renaming.of(*new).assumptions()])
 
-    @cached_property
-    def renaming(self) -> Renaming:
-        return Renaming.of(sp.Tuple(*self.free_symbols))
+    def spelt(self, formula: sp.Basic) -> sp.Basic:
+        """A formula in this statement's symbols, for printing."""
+        return with_spellings(formula, self.spellings)
 
-    @cached_property
-    def domain(self) -> Domain:
-        return Domain(roles=roles_of(self.formula_symbols)).assuming(*map(self.renaming.inward, self.conditions))
+    def latex(self, notation: Mapping[str, str] | None = None, log: str | None = None) -> str:
+        """LaTeX for math mode. `notation` respells symbols, as in {"n": "m"}; `log` is "ln" or "log"."""
+        return self.latex_in(notation_for(self, notation, log))
 
-    def _order(self, expr: sp.Expr, limit: object, domain: Domain) -> Rate:
-        targets = limit_from(limit)
-        refuse_dependence(expr, targets)
-        return self.spelt(self.renaming.outward(order_of(self.renaming.inward(expr), domain, targets)))
+    def latex_in(self, notation: Notation) -> str:
+        return abbreviated_latex(self.spelt(self.statement), notation)
 
-    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
-        return unpack, ((type(self), [pack(arg) for arg in self.args]),)
+    def _remarks(self) -> dict[str, Iterable[sp.Basic]]:
+        """The lines that a notebook shows beneath the statement: some words, and their formulas if there are any."""
+        return {"for": self.conditions}
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self
-
-    def _sympystr(self, printer: object = None) -> str:
-        return self._text()
-
-    _sympyrepr = _sympystr
+    def _repr_latex_(self) -> str:
+        notation = notation_for(self)
+        lines = [self.latex_in(notation)]
+        for words, formulas in self._remarks().items():
+            if formulas:
+                lines.append(rf"\text{{{words} }} {to_latex(list(map(self.spelt, formulas)), notation)}")
+        rows = r" \\ ".join(rf"\displaystyle {line}" for line in lines)
+        return rf"$\displaystyle \begin{{array}}{{l}}{rows}\end{{array}}$"
 
     def _latex(self, printer: object) -> str:
         return self.latex()
 
-    def _repr_latex_(self) -> str:
-        notation = notation_for(self)
-        lines = (rf"\displaystyle {line}" for line in (self.latex_in(notation), *self._remarks(notation)))
-        return r"$\displaystyle \begin{array}{l}" + r" \\ ".join(lines) + r"\end{array}$"
+    def _sympystr(self, printer: object) -> str:
+        return to_text(self.relation)
+
+    def _sympyrepr(self, printer: object) -> str:
+        return self._sympystr(printer)
 
 
-def latex(obj: object, notation: Mapping[str, str] | None = None, log: str | None = None) -> str:
-    r"""Anything as LaTeX for math mode, as a paper would print it.
-
-    `notation` respells symbols, as in {"n": "m", "h": r"d_{\mathrm{VC}}"}. `log` is "ln" or "log". Both default to what
-    the user typed. A long part that is repeated is named in a "where" clause.
-    """
-    style = notation_for(obj, notation, log)
-    if isinstance(obj, str):
-        reading = read_aloud(obj, None, None)
-        is_qualified = reading.conditions and not isinstance(reading.expr, sp.Expr)
-        obj = sp.Implies(sp.And(*reading.conditions), reading.expr, evaluate=False) if is_qualified else reading.expr
-    obj = getattr(obj, "claim", obj)
-    if isinstance(obj, Statement):
-        return obj.latex_in(style)
-    if not isinstance(obj, sp.Basic):
-        return to_latex(obj, style)
-    formula = with_spellings(obj, spellings_of(obj))
-    return abbreviated_latex(standardise(formula) if formula.has(sp.LambertW, sp.Sum) else formula, style)
-
-
-def notation_for(obj: object, notation: Mapping[str, str] | None = None, log: str | None = None) -> Notation:
-    return notation_from(notation, log or (obj.log_name if isinstance(obj, Statement) else "ln"))
-
-
-def order_of(expr: sp.Expr, domain: Domain, limit: dict[sp.Symbol, sp.Expr]) -> Rate:
-    from symbounds.orders import order as engine
-
-    def give_up() -> Rate:
-        raise Undecided(f"the order was not found within {ORDER_SECONDS:g} s.")
-
-    return within(ORDER_SECONDS, lambda: engine.order(closed_near(expr, domain, limit), domain, limit), give_up)
-
-
-def normal_conditions(conditions: Iterable[sp.Basic]) -> sp.Tuple:
-    """The same conditions with numeric bounds merged, in a fixed order."""
-    conditions = list(conditions)
-    renaming = Renaming.of(*conditions)
-    domain = Domain().assuming(*map(renaming.inward, conditions))
-    binding = tuple(c for c in domain.constraints if not is_idle(c, Domain(domain.ranges)))
-    return sp.Tuple(*map(renaming.outward, Domain(domain.ranges, binding).conditions()))
+def _substitution(args: tuple[Any, ...]) -> list[Any]:
+    """The pairs of an old and a new value, in any of the ways in which SymPy's `subs` takes them."""
+    given: Any = [args] if len(args) == 2 else args[0] if args else []
+    given = pairs(given, {}) if hasattr(given, "items") else list(given) if isinstance(given, Iterable) else None
+    if len(args) > 2 or given is None or not all(isinstance(p, tuple | list) and len(p) == 2 for p in given):
+        raise SymboundsError("subs takes an old and a new value, one mapping, or a list of pairs.")
+    if compound := [old for old, _ in given if isinstance(old, sp.Basic) and not old.is_Symbol]:
+        raise SymboundsError(f"only a symbol can be substituted, or its conditions would be lost: not {compound[0]}.")
+    return given
 
 
 def _is_broken(condition: sp.Basic) -> bool:
@@ -273,31 +193,88 @@ def _is_broken(condition: sp.Basic) -> bool:
         return True
 
 
-def is_idle(condition: sp.Basic, domain: Domain) -> bool:
-    """Whether the condition is defined and true throughout the domain."""
-    return all(evident(c, domain) for c in (*defined(condition, interior=True), condition))
+def normal_conditions(conditions: Iterable[sp.Basic]) -> tuple[sp.Basic, ...]:
+    """The same conditions in a fixed order, with numeric bounds merged, and without what those imply."""
+    conditions = list(conditions)
+    renaming = Renaming.of(*conditions)
+    domain = Domain().assuming(*map(renaming.inward, conditions))
+    box = Domain(domain.ranges)
+    binding = (c for c in domain.constraints if not all(evident(x, box) for x in (*defined(c, interior=True), c)))
+    return tuple(map(renaming.outward, (*box.conditions(), *binding)))
 
 
 def with_needs(conditions: Iterable[sp.Basic], needs: Iterable[sp.Basic], formula: sp.Basic) -> list[sp.Basic]:
     """The conditions of a formula, with those of its parts that have cancelled, unless they hold anyway."""
     conditions, needs = list(conditions), list(needs)
+    if not needs:
+        return conditions
+    from symbounds.prove.decide import proves
+
     renaming = Renaming.of(*conditions, *needs, formula)
-    stated = Domain().assuming(*map(renaming.inward, conditions))
-    new = {x for need in needs for x in renaming.inward(need).free_symbols} - set(stated.symbols)
-    conditions += [renaming.outward(c) for x in ordered(new) for c in default_range(x).conditions(x)]
+    conditions += default_conditions(map(renaming.outward, ordered(letters(*needs) - letters(*conditions))))
     shown = [need for need in defined(formula, interior=True) if need.free_symbols]
-    domain = Domain().assuming(*map(renaming.inward, (*conditions, *shown))) if needs else stated
+    domain = Domain().assuming(*map(renaming.inward, (*conditions, *shown)))
     for need in needs:
         if evident(inner := renaming.inward(need), domain):
             continue
         if not need.has(ForAll, HasValue):
             conditions.append(sp.Or(sp.Not(need.args[0]), need.args[1]) if isinstance(need, sp.Implies) else need)
-        elif not _is_proved(inner, domain):
+        elif proves(inner, domain) is None:
             raise Undecided(f"a part that cancels is real only if {to_text(need)}. Leave that part out.")
     return conditions
 
 
-def _is_proved(need: sp.Basic, domain: Domain) -> bool:
-    from symbounds.prove.decide import proves
+def order_of(expr: sp.Expr, domain: Domain, limit: dict[sp.Symbol, sp.Expr]) -> Rate:
+    from symbounds.orders import order as engine
 
-    return proves(need, domain) is not None
+    def give_up() -> Rate:
+        raise Undecided(f"the order was not found within {ORDER_SECONDS:g} s.")
+
+    return within(ORDER_SECONDS, lambda: engine.order(closed_near(expr, domain, limit), domain, limit), give_up)
+
+
+def latex(obj: Any, notation: Mapping[str, str] | None = None, log: str | None = None) -> str:
+    r"""Anything as LaTeX for math mode, as a paper would print it.
+
+    `notation` respells symbols, as in {"n": "m", "h": r"d_{\mathrm{VC}}"}. `log` is "ln" or "log". Both default to what
+    the user typed. A long part that is repeated is named in a "where" clause. A verdict comes with its conditions,
+    and with its status unless it is proved.
+    """
+    style = notation_for(obj, notation, log)
+    if hasattr(obj, "latex_in"):
+        return obj.latex_in(style)
+    obj = inputs.parse(obj) if isinstance(obj, str) else obj
+    return formula_latex(obj, style) if isinstance(obj, sp.Basic) else to_latex(obj, style)
+
+
+def formula_latex(formula: sp.Basic, notation: Notation) -> str:
+    """A formula that has come from the user, who may have written out one of our functions."""
+    formula = with_spellings(formula, spellings_of(formula))
+    return abbreviated_latex(standardise(formula) if formula.has(sp.LambertW, sp.Sum) else formula, notation)
+
+
+def abbreviated_latex(formula: sp.Basic, notation: Notation) -> str:
+    """LaTeX in which an implicit root, or a long part that is repeated, is named in a "where" clause."""
+    body, names = abbreviate(formula, in_words=not isinstance(formula, sp.Expr))
+    spelt = {x.name: x.tex for x in formula.atoms(Spelled) if not isinstance(x, Quantity)}
+    math = partial(to_latex, notation=Notation(spelt | dict(notation.symbols), notation.log))
+    where = r",\ ".join(definition(*pair).render(math, lambda w: w and rf"\text{{{w}}}") for pair in names.items())
+    return math(body) + (rf",\quad\text{{where }} {where}" if where else "")
+
+
+def notation_for(obj: object, notation: Mapping[str, str] | None = None, log: str | None = None) -> Notation:
+    if notation is not None and not isinstance(notation, Mapping):
+        raise SymboundsError('notation is a mapping from names to LaTeX, such as {"n": "m"}.')
+    spellings = {name_of(name): _spelling(tex) for name, tex in (notation or {}).items()}
+    return Notation(spellings, log or (obj.log_name if isinstance(obj, Statement) else "ln"))
+
+
+def _spelling(tex: object) -> str:
+    """The LaTeX of one symbol, rebuilt by the reader so that nothing else can come through."""
+    symbol = getattr(tex, "spelled", tex)
+    if isinstance(tex, str):
+        is_name = tex.isidentifier() and len(tex) > 1 and "_" not in tex
+        symbol = inputs.read_aloud(tex, None if is_name else "latex").expr
+    if not isinstance(symbol, sp.Symbol):
+        raise SymboundsError(rf"a notation is the LaTeX of one symbol, such as m or d_{{\mathrm{{VC}}}}, not {tex!r}.")
+    return symbol.tex if isinstance(symbol, Spelled) else default_spelling(symbol.name)

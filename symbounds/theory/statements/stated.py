@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import sympy as sp
+from sympy.core.relational import Relational
 
-from symbounds.expr.domain import Domain
+from symbounds.expr.domain import Domain, Role, conjuncts
 from symbounds.expr.errors import Impossible, SymboundsError, Undefined
 from symbounds.expr.functions import Growth
 from symbounds.expr.rebuild import build, substitute
@@ -18,252 +19,265 @@ from symbounds.expr.symbols import Renaming, Spelled, plain
 from symbounds.expr.terms.definedness import defined
 from symbounds.expr.terms.nodes import Application, Probability, Worded
 from symbounds.expr.terms.operations import evaluated
-from symbounds.expr.terms.quantities import hidden_values, opened, term_behind
+from symbounds.expr.terms.quantities import Quantity, hidden_values, opened, symbols_within, term_behind
 from symbounds.expr.terms.twins import only_spelled, with_twins, without_spellings
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.algebra.simplify import is_much_shorter, simplified
 from symbounds.kernel.proof import Proved
+from symbounds.kernel.rules.probability import depends
+from symbounds.theory import roles
+from symbounds.theory.arguments import Values
 from symbounds.theory.inputs import name_of
 from symbounds.theory.provenance import Correction, Source
-from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, default_range, usual_role
+from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, default_conditions, letters, usual_role
 from symbounds.theory.settings import SETTINGS
-from symbounds.theory.statements.base import Note, Statement, normal_conditions, with_needs
-from symbounds.theory.statements.likely import Likely
-from symbounds.theory.statements.parameters import Parameters
+from symbounds.theory.statements.base import Statement, normal_conditions, with_needs
+from symbounds.theory.statements.likely import UNNAMED, Likely, deviation_in
 from symbounds.theory.statements.words import with_values, without_remarks
-from symbounds.typeset.printing import Notation, escape_latex, to_latex, to_text
+from symbounds.typeset.printing import Notation, escape_latex, to_text
 from symbounds.typeset.writers import Steps
 
+_STATED = ("relation", "bound", "conditions", "hypotheses", "steps")
+_FORMULAS = ("stated_relation", "stated_bound", "subject", "risk", "dimension")
 
-@dataclass(frozen=True)
-class Facts:
-    """All of a theorem that is not a formula in its symbols.
 
-    `kind` is "upper" or "lower" for a bound, "fact" for a relation that holds throughout its domain, and "cited" for a
-    statement in words alone.
-    `unspecified` is a constant that is only known to exist: while the formula has it, there are no numbers.
-    `for_all` names the symbols that the formula itself quantifies.
-    `optima` are the extrema that `optimize` replaced by closed forms. Solving may go back to them.
-    `outcome` says in words what holds. If a rule has derived the theorem, `proof` is the kernel's fact, and `likely`
-    is what those words say of a tail.
+@dataclass(frozen=True, eq=False, repr=False)
+class Stated(Statement):
+    """The parts of a theorem. `Theorem` adds what can be computed from them.
+
+    A `stated_` field has any growth function still symbolic. The property without that prefix has Sauer's bound for it.
     """
 
+    stated_relation: sp.Basic = sp.true
+    stated_bound: sp.Basic = sp.true
+    stated_conditions: tuple[sp.Basic, ...] = ()
+    stated_hypotheses: tuple[str, ...] = ()
+    stated_steps: tuple[Step, ...] = ()
+    # The quantity that is bounded, unless the relation is itself the statement, and the chance that it is not.
+    subject: sp.Expr | None = None
+    risk: sp.Expr | None = None
+    # The VC dimension, if there is a growth function.
+    dimension: tuple[sp.Expr, ...] = ()
     name: str = "bound"
     title: str = ""
     kind: str = "upper"
     setting: str | None = None
-    hypotheses: tuple[str, ...] = ()
-    conclusion: str = ""
     source: Source | None = None
     corrections: tuple[Correction, ...] = ()
-    steps: tuple[Step, ...] = ()
-    log: str = "ln"
-    unspecified: sp.Symbol | None = None
-    spellings: tuple[Spelled, ...] = ()
-    for_all: tuple[str, ...] = ()
-    optima: tuple[sp.Expr, ...] = ()
+    # A cited theorem is nothing but its conclusion.
+    conclusion: str = ""
+    # What holds, in the user's words, or in those of `likely` once a rule or a substitution has changed it.
     outcome: Step | None = None
     likely: Likely | None = None
-    parameters: Parameters = field(default_factory=Parameters)
+    # Symbols, or the formulas that have been put for them. The hypotheses of a catalogue entry speak of the described
+    # ones. The defining ones say what is bounded, as a number of blocks does. The random ones may depend on the sample.
+    described: tuple[sp.Expr, ...] = ()
+    defining: tuple[sp.Expr, ...] = ()
+    random: tuple[sp.Expr, ...] = ()
+    # A constant that is only known to exist. While the formula has it, there are no numbers.
+    unspecified: sp.Symbol | None = None
+    # The names of the symbols that the formula itself quantifies.
+    for_all: tuple[str, ...] = ()
+    # The extrema that `optimize` replaced by closed forms. Solving may go back to them.
+    optima: tuple[sp.Expr, ...] = ()
+    log_name: str = "ln"
+    spellings: tuple[Spelled, ...] = ()
     proof: Proved | None = field(default=None, compare=False)
 
+    def revised(self, **changes: Any) -> Self:
+        """A copy with some fields replaced, each named without its `stated_`. New formulas void the old proof."""
+        if "conditions" in changes:
+            changes["conditions"] = normal_conditions(changes["conditions"])
+        changes = {name: tuple(new) if isinstance(new, list | tuple) else new for name, new in changes.items()}
+        result = replace(self, **{"stated_" * (name in _STATED) + name: new for name, new in changes.items()})
+        is_same = result.stated_relation == self.stated_relation
+        if not (is_same and set(result.stated_conditions) == set(self.stated_conditions)):
+            result = replace(result, proof=changes.get("proof"))
+        if result._formulas.has(Spelled) and (spellings := only_spelled(result._formulas)):
+            unspelt = result.mapped(partial(without_spellings, spellings=spellings), "stated_conditions", *_FORMULAS)
+            result = replace(result, spellings=result._spellings_with(spellings), **unspelt)
+        return result
 
-def _cancelled(formula: sp.Expr, conditions: Iterable[sp.Basic]) -> sp.Expr:
-    """The formula simplified, if that saves a quarter of it and loses no condition. Otherwise its layout is kept."""
-    renaming = Renaming.of(sp.Tuple(formula, *conditions))
-    domain, long = Domain().assuming(*map(renaming.inward, conditions)), renaming.inward(formula)
-    short = simplified(long, domain)
-    is_better = is_much_shorter(short, long) and all(evident(need, domain) for need in defined(long))
-    return renaming.outward(short) if is_better else formula
+    def derived(self, reason: Step, earlier: Iterable[Step] | None = None, **changes: Any) -> Self:
+        """The revised theorem, whose steps are the `earlier` ones and then the `reason` that leads to its statement.
 
-
-def _spelling_too(facts: Facts, spellings: list[Spelled]) -> Facts:
-    """A name keeps the spelling that it had first."""
-    known = {x.name for x in facts.spellings}
-    return replace(facts, spellings=(*facts.spellings, *(x for x in spellings if x.name not in known)))
-
-
-class Stated(Statement):
-    """The parts of a theorem. `Theorem` adds what can be computed from them."""
-
-    def __new__(
-        cls,
-        relation: sp.Basic,
-        bound: sp.Basic,
-        conditions: sp.Tuple,
-        terms: sp.Tuple,
-        dimension: sp.Tuple,
-        facts: Note,
-    ) -> Self:
-        parts = sp.Tuple(relation, bound, conditions, terms, dimension)
-        if parts.has(Spelled) and (spellings := only_spelled(parts)):
-            parts, facts = without_spellings(parts, spellings), Note(_spelling_too(facts.content, spellings))
-        theorem: Self = sp.Basic.__new__(cls, *parts, facts)
-        return theorem
-
-    # As stated, with any growth function still symbolic.
-    stated_relation = property(lambda self: self.args[0])
-    stated_bound = property(lambda self: self.args[1])
-    stated_conditions = property(lambda self: self.args[2])
-    # The quantity that is bounded, if the relation is not itself the statement; then the chance that it is not.
-    subject_terms = property(lambda self: self.args[3])
-    subject = property(lambda self: self.args[3][0] if self.args[3] else None)
-    dimension = property(lambda self: self.args[4])
+        By default they start from this theorem, and the bound is the same side of the new relation.
+        """
+        if (new := changes.get("relation")) is not None and "bound" not in changes:
+            is_greater = self.stated_bound == getattr(self.stated_relation, "gts", None)
+            changes["bound"] = getattr(new, "gts" if is_greater else "lts", sp.true)
+        changes["hypotheses"] = without_remarks(changes.get("hypotheses", self.stated_hypotheses))
+        result, earlier = self.revised(**changes), self.opening if earlier is None else earlier
+        return replace(result, stated_steps=(*earlier, phrase(reason, ", we get ", result._asserted)))
 
     @property
-    def facts(self) -> Facts:
-        facts: Facts = self.args[5].content
-        return facts
+    def opening(self) -> tuple[Step, ...]:
+        """The sentences that a derivation from this theorem starts with."""
+        is_cited = bool(self.source and self.title)
+        if self.stated_steps and not is_cited:
+            return self.stated_steps
+        return (phrase("we start from ", self._asserted, f" ({self.title})" * is_cited),)
 
     @property
-    def name(self) -> str:
-        """The key of a catalogue entry, such as "vc-uniform", or the name given to `bound`."""
-        return self.facts.name
+    def _asserted(self) -> Step:
+        level = [] if self.confidence is None else [" with probability at least ", self.confidence]
+        return phrase("the condition " * (self.subject is None and self.kind != "fact"), self.statement, *level)
+
+    @cached_property
+    def stand_ins(self) -> dict[sp.Basic, sp.Basic]:
+        """Sauer's bound on each value of a growth function."""
+        growths = sorted(self.stated_relation.atoms(Growth), key=str)
+        return {g: build(sp.Pow, sp.E * g.args[0] / h, h) for h in self.dimension for g in growths}
+
+    def _concrete(self, formula: sp.Basic) -> sp.Basic:
+        logs = {sp.log(g): h * sp.log(sp.E * g.args[0] / h) for h in self.dimension for g in self.stand_ins}
+        return with_twins(substitute(formula, logs | self.stand_ins), self.spellings)
 
     @property
-    def title(self) -> str:
-        """What a paper would call the theorem."""
-        return self.facts.title
+    def _sauer_steps(self) -> list[Step]:
+        """The one term of each is the condition that it needs."""
+        words = "by Sauer's lemma, which applies as {},"
+        return [
+            Step(words, build(sp.Le, growth, value), (build(sp.Ge, growth.args[0], *self.dimension),))
+            for growth, value in self.stand_ins.items()
+        ]
 
-    @property
-    def kind(self) -> str:
-        """A bound is "upper" or "lower". A "fact" holds throughout its domain, and a "cited" one has no formula."""
-        return self.facts.kind
-
-    @property
-    def setting(self) -> str | None:
-        """What is guaranteed, such as "realizable". Bounds of one setting can be compared."""
-        return self.facts.setting
-
-    @property
-    def source(self) -> Source | None:
-        """The publication to cite."""
-        return self.facts.source
-
-    @property
-    def corrections(self) -> tuple[Correction, ...]:
-        """Where a source prints something else."""
-        return self.facts.corrections
-
-    @property
-    def proof(self) -> Proved | None:
-        """The kernel's fact, if a rule derived this theorem from another."""
-        return self.facts.proof
-
-    @property
-    def spellings(self) -> tuple[Spelled, ...]:
-        return self.facts.spellings
-
-    @property
-    def hypotheses(self) -> tuple[str, ...]:
-        """What the theorem assumes, in words."""
-        growth = "S is the shatter coefficient of the class, whose VC dimension is at most {}."
-        return self.facts.hypotheses + tuple(growth.format(to_text(h)) for h in self.dimension)
+    def with_stand_ins(self) -> Self:
+        """The theorem with Sauer's bound put in for good. Its steps are those that a derivation starts with."""
+        parts = {"relation": self.relation, "bound": self._concrete(self.stated_bound), "conditions": self.conditions}
+        steps = (*self.opening, *self._sauer_steps)
+        return self.revised(hypotheses=self.hypotheses, steps=steps, dimension=(), **parts)
 
     @cached_property
     def relation(self) -> sp.Basic:
         """The inequality that `solve` solves."""
-        return with_twins(self._concrete(self.stated_relation), self.spellings)
+        return self._concrete(self.stated_relation)
 
     @property
     def bound(self) -> sp.Expr:
         """The bounding side, such as the tail probability."""
         if not isinstance(self.stated_bound, sp.Expr):
             raise SymboundsError(f"{self.name} has no single bounding side to evaluate.")
-        return with_twins(self._concrete(self.stated_bound), self.spellings)
+        return self._concrete(self.stated_bound)
 
     @cached_property
     def conditions(self) -> tuple[sp.Basic, ...]:
         """The domain of every symbol, and the side conditions."""
-        needs = [build(sp.Ge, growth.args[0], self.dimension[0]) for growth in self.stand_ins]
-        return tuple(normal_conditions([*self.stated_conditions, *needs]) if needs else self.stated_conditions)
+        needs = [step.terms[0] for step in self._sauer_steps]
+        return normal_conditions([*self.stated_conditions, *needs]) if needs else self.stated_conditions
+
+    @property
+    def hypotheses(self) -> tuple[str, ...]:
+        """What the theorem assumes, in words."""
+        growth = "S is the shatter coefficient of the class, whose VC dimension is at most {}."
+        return self.stated_hypotheses + tuple(growth.format(to_text(h)) for h in self.dimension)
 
     @property
     def steps(self) -> Steps:
         """How the theorem was derived from others."""
-        sauer = "by Sauer's lemma, which applies as {},"
-        standing_in = (
-            Step(sauer, build(sp.Le, growth, value), (build(sp.Ge, growth.args[0], self.dimension[0]),))
-            for growth, value in self.stand_ins.items()
-        )
-        return Steps((*self.facts.steps, *standing_in), self.spellings)
-
-    @property
-    def opening(self) -> tuple[Step, ...]:
-        """The sentences that a derivation from this theorem starts with."""
-        is_cited = bool(self.source and self.title)
-        start = phrase("we start from ", self._asserted, f" ({self.title})" * is_cited)
-        return self.facts.steps if self.facts.steps and not is_cited else (start,)
-
-    @property
-    def _asserted(self) -> Step:
-        level = [] if self.confidence is None else [" with probability at least ", self.confidence]
-        return phrase(
-            "the condition " * (self.subject is None and self.kind != "fact"), self.statement(Notation()), *level
-        )
-
-    def reached(self, earlier: Iterable[Step], reason: Step) -> Self:
-        """The theorem with these steps, and a last one that leads to its statement."""
-        return self.revised(steps=(*earlier, phrase(reason, ", we get ", self._asserted)))
+        return Steps((*self.stated_steps, *self._sauer_steps), self.spellings)
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         """The bounded quantity is not among them."""
-        return set(sp.Tuple(*self.args[:3], self.dimension).free_symbols)
-
-    @property
-    def subject_kind(self) -> object:
-        """Equal for theorems that bound the same quantity, whatever its level."""
-        words = frozenset(self.subject_terms.atoms(Worded))
-        return (type(self.subject), words, self.confidence is None) if words else self.subject
-
-    @property
-    def event(self) -> sp.Basic | None:
-        """The event of failure, if the user stated a bound on its probability."""
-        for chance in (x for x in self.subject_terms.free_symbols if isinstance(term_behind(x), Probability)):
-            event = evaluated(chance.term.body)
-            return event if chance == self.subject else sp.Not(event)
-        return None
-
-    @property
-    def chance(self) -> Probability | None:
-        """The probability in the bounded quantity, be it the user's or the catalogue's."""
-        terms = (self.subject, *map(term_behind, self.subject_terms[:1] and self.subject.free_symbols))
-        return next((term for term in terms if isinstance(term, Probability)), None)
-
-    @property
-    def failure(self) -> sp.Basic:
-        """The event whose `chance` is bounded."""
-        return self.subject.body if self.event is None else self.event
+        return sp.Tuple(self.stated_relation, self.stated_bound, *self.stated_conditions, *self.dimension).free_symbols
 
     @property
     def formula_symbols(self) -> set[sp.Symbol]:
-        return set(self.relation.free_symbols)
+        return self.relation.free_symbols
 
     @property
-    def log_name(self) -> str:
-        return self.facts.log
+    def subject_terms(self) -> sp.Tuple:
+        return sp.Tuple(*(term for term in (self.subject, self.risk) if term is not None))
 
     @property
-    def confidence(self) -> sp.Expr | None:
-        """The probability with which the statement holds, if it is not sure."""
-        return 1 - self.subject_terms[1] if len(self.subject_terms) > 1 else None
+    def _formulas(self) -> sp.Tuple:
+        return sp.Tuple(self.stated_relation, *self.stated_conditions, *self.subject_terms, *self.dimension)
 
-    def statement(self, notation: Notation) -> sp.Basic:
+    @property
+    def label(self) -> str:
+        """How an error refers to the theorem. A user's own bound has no name but its formula."""
+        return f"`{to_text(self.relation)}`" if self.name == "bound" else self.name
+
+    @property
+    def statement(self) -> sp.Basic:
         if self.subject is None:
             return self.stated_relation
         return build(sp.Ge if self.kind == "lower" else sp.Le, self.subject, self.stated_bound)
 
     @property
-    def has_own_subject(self) -> bool:
-        """Whether the bounded quantity is a formula in the user's symbols, as R - R_hat is."""
-        return self.subject is not None and not self.subject.atoms(Application)
+    def confidence(self) -> sp.Expr | None:
+        """The probability with which the statement holds, if it is not sure."""
+        return None if self.risk is None else 1 - self.risk
+
+    @property
+    def subject_kind(self) -> object:
+        """Equal for theorems that bound the same quantity, whatever its level."""
+        words = frozenset(self.subject_terms.atoms(Worded))
+        return (type(self.subject), words, self.risk is None) if words else self.subject
+
+    @property
+    def chance(self) -> Probability | None:
+        """The probability of failure, if that is what the theorem bounds. Its `body` is the event."""
+        for x in self.subject_terms[:1].free_symbols:
+            if isinstance(term := term_behind(x), Probability) and self.subject in (x, 1 - x):
+                event = evaluated(term.body)
+                return Probability(event if self.subject == x else sp.Not(event), term.under, term.given)
+        return self.subject if isinstance(self.subject, Probability) else None
+
+    @property
+    def bounds_size(self) -> bool:
+        """Whether the formula is set against a count, as that of a sample complexity is."""
+        level = getattr(self.stated_relation, "gts", sp.true)
+        return level.is_Symbol and usual_role(level).is_count
+
+    @property
+    def guarantee(self) -> Likely | None:
+        """What the theorem asserts of a deviation. None if only its inequality is known."""
+        if self.likely:
+            return self.likely
+        epsilon, delta = self.own(ACCURACY), self.own(FAILURE_PROBABILITY)
+        deviation = SETTINGS[self.setting].deviation if self.setting else UNNAMED
+        if (chance := self.chance) is not None:
+            moving, beside = sp.sift(conjuncts([chance.body]), lambda part: depends(part, epsilon), binary=True)
+            if chance.body.has(Relational) and not self.setting:
+                deviation = deviation_in(sp.And(*moving or beside), epsilon)[0]
+            risk = delta if self.setting else self.stated_relation.gts
+            return Likely(deviation, epsilon, risk, tuple(beside) if moving else (), tuple(chance.given))
+        has_delta = depends(self.stated_relation, delta)
+        if self.subject is not None and not self.setting:
+            risk = self.risk or (delta if has_delta else sp.S.Zero)
+            return None if self.bounds_size else Likely(self.subject, self.stated_relation.gts, risk)
+        is_told = self.outcome and has_delta and depends(self.stated_relation, epsilon)
+        return Likely(deviation, epsilon, delta) if self.setting or is_told else None
+
+    def own(self, formula: sp.Basic) -> sp.Basic:
+        """A formula, with its symbols as this theorem has them."""
+        own = {plain(x): x for x in symbols_within(sp.Tuple(*self.free_symbols))}
+        symbols = (x for x in symbols_within(formula) if not isinstance(x, Quantity) or not x.sort)
+        return substitute(formula, {x: own[plain(x)] for x in symbols if plain(x) in own})
+
+    def is_random(self, x: sp.Symbol) -> bool:
+        return roles.depends_on_sample(x) or plain(x) in letters(*self.random)
+
+    def require_constants(self) -> None:
+        if (constant := self.unspecified) in self.stated_relation.free_symbols:
+            raise Impossible(
+                f"{self.name} has the unspecified constant {constant}, so it gives an order of growth and no numbers."
+            )
 
     def require_delta(self, rule: str) -> None:
-        """Raises if the formula has delta, and the stated chance of failure may be more than that."""
-        stated = [self.stated_relation.gts] if self.chance is not None else list(self.subject_terms[1:])
-        stated += [self.facts.likely.risk] if self.facts.likely else []
-        for risk in stated if FAILURE_PROBABILITY in self.renaming.inward(self.stated_relation).free_symbols else ():
+        """Raises if the formula has delta, and the chance of failure may be more than that."""
+        if FAILURE_PROBABILITY not in map(plain, self.stated_relation.free_symbols):
+            return
+        stated = self.risk if self.chance is None else self.stated_relation.gts
+        risks = [risk for risk in (stated, self.likely and self.likely.risk) if risk is not None]
+        if not risks and self.subject is not None and self.outcome and not self.bounds_size:
+            raise Impossible(
+                f"{rule} takes delta for the chance of failure, and here that is left to the words of the conclusion. "
+                'State it in the formula too, as in "... with probability at least 1 - delta".'
+            )
+        for risk in risks:
             if not evident(build(sp.Le, self.renaming.inward(risk), FAILURE_PROBABILITY), self.domain):
                 raise Impossible(
                     f"{rule} takes delta for the chance of failure, and here that is {to_text(risk)}. Use subs to make "
@@ -273,120 +287,95 @@ class Stated(Statement):
     def about(self, variables: Iterable[object]) -> Self:
         """The theorem that has these symbols: R <= R_hat + f as it was printed, if they are of its bounded quantity."""
         subject, names = self.subject, set(map(name_of, variables))
-        if not self.has_own_subject or names.isdisjoint(map(name_of, subject.free_symbols)):
+        if subject is None or subject.atoms(Application) or names.isdisjoint(map(name_of, subject.free_symbols)):
             return self
         known = sp.Add(*(-term for term in sp.Add.make_args(subject) if term.could_extract_minus_sign()))
         bound, level = known + self.stated_bound, self.stated_relation.gts
         relation = build(sp.Ge if self.kind == "lower" else sp.Le, subject + known, bound)
         # The level is the bound itself now, and what the user asked of the one is asked of the other.
         at_bound = {level: self.stated_bound} if level.is_Symbol and not relation.has(level) else {}
-        usual = default_range(level).conditions(level) if at_bound else []
-        conditions = [substitute(c, at_bound) for c in self.stated_conditions if c not in usual]
-        new = subject.free_symbols - self.free_symbols
-        conditions += [c for x in new for c in default_range(x).conditions(x)]
-        return self.revised(relation=relation, bound=bound, conditions=conditions, terms=())
+        conditions = [substitute(c, at_bound) for c in self.stated_conditions if c not in default_conditions(at_bound)]
+        conditions += default_conditions(subject.free_symbols - self.free_symbols)
+        return self.revised(relation=relation, bound=bound, conditions=conditions, subject=None, risk=None)
 
-    def latex_in(self, notation: Notation) -> str:
-        if self.kind == "cited":
-            return rf"\text{{{escape_latex(self.facts.conclusion)}}}"
-        return super().latex_in(notation)
+    def _quantity(self, domain: Domain) -> tuple[sp.Expr, Domain]:
+        return self.bound, domain
 
-    def _text(self) -> str:
-        if self.subject is None:
-            return self.facts.conclusion if self.kind == "cited" else to_text(self.stated_relation)
-        sign, level = ">=" if self.kind == "lower" else "<=", self.confidence
-        shown = {x: opened(x) for x in hidden_values(self.subject)}
-        line = f"{to_text(substitute(self.subject, shown))} {sign} {to_text(self.stated_bound)}"
-        return line if level is None else f"{line}, with probability at least {to_text(level)}"
-
-    def _remarks(self, notation: Notation, opening: str = "for") -> list[str]:
-        level = self.confidence
-        likely = (
-            [] if level is None else [rf"\text{{with probability at least }} {to_latex(self.spelt(level), notation)}"]
-        )
-        return likely + super()._remarks(notation, opening)
-
-    def require_constants(self) -> None:
-        if (constant := self.facts.unspecified) in self.stated_relation.free_symbols:
-            raise Impossible(
-                f"{self.name} has the unspecified constant {constant}, so it gives an order of growth and no numbers."
-            )
-
-    @cached_property
-    def stand_ins(self) -> dict[sp.Basic, sp.Basic]:
-        growths = sorted(self.stated_relation.atoms(Growth), key=str)
-        return {g: build(sp.Pow, sp.E * g.args[0] / h, h) for h in self.dimension for g in growths}
-
-    @property
-    def is_error_rate(self) -> bool:
-        """Whether the deviation can never exceed 1, so that a larger epsilon is vacuous but true."""
-        return bool(self.setting and SETTINGS[self.setting].is_error_rate)
-
-    def _concrete(self, formula: sp.Basic) -> sp.Basic:
-        logs = {sp.log(g): h * sp.log(sp.E * g.args[0] / h) for h in self.dimension for g in self.stand_ins}
-        return substitute(formula, logs | self.stand_ins)
-
-    def revised(self, *steps: Step, **changes: Any) -> Self:
-        """A copy with some args or facts replaced, and more steps."""
-        names = ("relation", "bound", "conditions", "terms", "dimension")
-        args = {name: changes.pop(name, arg) for name, arg in zip(names, self.args, strict=False)}
-        changes["steps"] = tuple(changes.get("steps", self.facts.steps + steps))
-        args["conditions"] = args["conditions"] if isinstance(args["conditions"], sp.Tuple) else [*args["conditions"]]
-        if args["relation"] != self.stated_relation or set(args["conditions"]) != set(self.stated_conditions):
-            changes.setdefault("proof", None)
-        if args["relation"] != self.stated_relation:
-            changes["hypotheses"] = without_remarks(changes.get("hypotheses", self.facts.hypotheses))
-        if likely := changes.get("likely"):
-            changes["outcome"] = likely.words
-        facts = replace(self.facts, **changes)
-        conditions = (
-            args["conditions"]
-            if args["conditions"] is self.stated_conditions
-            else normal_conditions(args["conditions"])
-        )
-        terms, dimension = sp.Tuple(*args["terms"]), sp.Tuple(*args["dimension"])
-        return type(self)(args["relation"], args["bound"], conditions, terms, dimension, Note(facts))
-
-    def _substituted(self, values: dict[sp.Symbol, sp.Expr]) -> Self:
+    def _substituted(self, values: Values) -> Self:
         conditions = self._conditions_after(self.stated_conditions, values)
-        relation, bound, terms, dimension = (substitute(self.args[i], values) for i in (0, 1, 3, 4))
+        # A formula for a dimension or a size only bounds it.
+        bounded = {x for x, value in values.items() if value.args and roles.is_cap(x, usual_role(x))}
+        start = replace(self, defining=tuple(x for x in self.defining if x not in bounded))
+        names = (*_FORMULAS, "optima", "described", "defining", "random")
+        parts = start.mapped(partial(substitute, values=values), *names) | start.words_at(values)
+        relation, bound = parts.pop("stated_relation"), parts.pop("stated_bound")
         if relation.has(sp.I, sp.zoo, sp.nan):
             raise Undefined(f"the formula of {self.name} is not real at {to_text(values)}.")
         if any(value.args and value.free_symbols for value in values.values()):
             sides = {side: _cancelled(side, conditions) for side in relation.args if isinstance(side, sp.Expr)}
             relation, bound = substitute(relation, sides), sides.get(bound, bound)
-        parts = {"relation": relation, "bound": bound, "conditions": conditions, "terms": terms, "dimension": dimension}
-        parts["optima"] = tuple(substitute(node, values) for node in self.facts.optima)
-        parts["parameters"] = self.facts.parameters.substituted(values)
-        parts["setting"] = self.setting if self._keeps_setting(values) else None
-        put = phrase("putting ", series(build(sp.Eq, *pair) for pair in values.items()))
-        return self.revised(**parts, **self.words_at(values)).reached(self.opening, put)
+        put = phrase("putting ", equations(values))
+        result = self.derived(put, relation=relation, bound=bound, conditions=conditions, **parts)
+        # In a setting, n is the sample size, and not a part or a multiple of it.
+        sizes = (x for x, value in values.items() if value.args and plain(x) in letters(value))
+        is_resized = any(self.domain.role(plain(x)) is Role.SAMPLE_SIZE for x in sizes)
+        is_kept = self.setting and not is_resized and result._fits_setting(parts["likely"])
+        return result if is_kept else replace(result, setting=None)
 
-    def _keeps_setting(self, values: dict[sp.Symbol, sp.Expr]) -> bool:
+    def _fits_setting(self, likely: Likely) -> bool:
         """A setting speaks of epsilon and delta. It survives a number, a new name or a smaller value for either."""
-        levels = {x: value for x, value in values.items() if plain(x) in (ACCURACY, FAILURE_PROBABILITY)}
-        others = (value for x, value in values.items() if x not in levels)
-        missing = {ACCURACY, FAILURE_PROBABILITY} - set(self.domain.symbols)
-        return all(
-            value.is_number
-            or (value.is_Symbol and not usual_role(value).is_tolerance)
-            or evident(self.renaming.inward(build(sp.Le, value, x)), self.domain)
-            for x, value in levels.items()
-        ) and all(value.is_Symbol or missing.isdisjoint(map(plain, value.free_symbols)) for value in others)
 
-    def words_at(self, values: dict[sp.Symbol, sp.Expr]) -> dict[str, Any]:
-        """The hypotheses and the outcome, once some symbols have been given values."""
-        outcome = self.facts.outcome and self.facts.outcome.map(lambda term: substitute(term, values))
-        hypotheses = with_values(without_remarks(self.facts.hypotheses), values)
+        def fits(value: sp.Expr, usual: sp.Symbol) -> bool:
+            if usual in self.domain.symbols:
+                return value == usual or evident(build(sp.Le, value, usual), self.domain)
+            return value == usual or value.is_number or (value.is_Symbol and not usual_role(value).is_tolerance)
+
+        level, risk = map(self.renaming.inward, (likely.level, likely.risk))
+        return fits(level, ACCURACY) and fits(risk, FAILURE_PROBABILITY)
+
+    def words_at(self, values: Values) -> dict[str, Any]:
+        """The hypotheses and what is asserted, once some symbols have been given values."""
+        put, outcome = partial(substitute, values=values), self.outcome
+        likely = put(self.guarantee) if self.setting or self.likely else None
+        hypotheses = with_values(without_remarks(self.stated_hypotheses), values)
         if outcome and not outcome.terms:
             template, *here = with_values([outcome.template], values)
             outcome, hypotheses = Step(template), tuple(dict.fromkeys((*hypotheses, *here)))
-        return {
-            "hypotheses": hypotheses,
-            "outcome": outcome,
-            "likely": self.facts.likely and self.facts.likely.substituted(values),
-        }
+        else:
+            outcome = likely.words if likely else outcome and outcome.map(put)
+        return {"hypotheses": hypotheses, "outcome": outcome, "likely": likely}
 
     def _amended(self, needs: list[sp.Basic], spellings: list[Spelled]) -> Self:
         conditions = with_needs(self.stated_conditions, needs, self.stated_relation)
-        return self.revised(conditions=conditions, spellings=_spelling_too(self.facts, spellings).spellings)
+        return self.revised(conditions=conditions, spellings=self._spellings_with(spellings))
+
+    def _spellings_with(self, more: list[Spelled]) -> tuple[Spelled, ...]:
+        """A name keeps the spelling that it had first."""
+        known = {x.name for x in self.spellings}
+        return (*self.spellings, *(x for x in more if x.name not in known))
+
+    def latex_in(self, notation: Notation) -> str:
+        return rf"\text{{{escape_latex(self.conclusion)}}}" if self.kind == "cited" else super().latex_in(notation)
+
+    def _remarks(self) -> dict[str, Iterable[sp.Basic]]:
+        return {"with probability at least": [1 - risk for risk in self.subject_terms[1:]], "for": self.conditions}
+
+    def _sympystr(self, printer: object) -> str:
+        if self.subject is None:
+            return self.conclusion if self.kind == "cited" else to_text(self.stated_relation)
+        subject = substitute(self.subject, {x: opened(x) for x in hidden_values(self.subject)})
+        line = f"{to_text(subject)} {'>=' if self.kind == 'lower' else '<='} {to_text(self.stated_bound)}"
+        return line if self.risk is None else f"{line}, with probability at least {to_text(self.confidence)}"
+
+
+def equations(values: Values) -> Step:
+    return series(build(sp.Eq, *pair) for pair in values.items())
+
+
+def _cancelled(formula: sp.Expr, conditions: Iterable[sp.Basic]) -> sp.Expr:
+    """The formula simplified, if that saves a quarter of it and loses no condition. Otherwise its layout is kept."""
+    renaming = Renaming.of(sp.Tuple(formula, *conditions))
+    domain, long = Domain().assuming(*map(renaming.inward, conditions)), renaming.inward(formula)
+    short = simplified(long, domain)
+    is_better = is_much_shorter(short, long) and all(evident(need, domain) for need in defined(long))
+    return renaming.outward(short) if is_better else formula

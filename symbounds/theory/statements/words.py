@@ -1,21 +1,26 @@
-"""A theorem's sentences: those that the user gives, and what a substitution makes of them."""
+"""A theorem's sentences: those that the user gives, and what a substitution or a rule makes of them.
+
+Sentences are searched for symbols only to word the result. No formula, condition or refusal depends on them.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sympy as sp
 
 from symbounds.expr.errors import LimitError, SymboundsError
 from symbounds.expr.steps import Step
-from symbounds.expr.symbols import GREEK, ordered
+from symbounds.expr.symbols import GREEK, canonical_name, ordered
+from symbounds.theory.arguments import Values
 from symbounds.theory.inputs import name_of
 from symbounds.typeset.printing import to_text
 
 MOST_CHARACTERS = 5000
-_ALONE = re.compile(r"(?<![\w'])[A-Za-z]\w*(?![\w(]|-[a-z]{2})")
+# A word for which a value can be put: no TeX command, no function's name, and no part of a compound.
+_ALONE = re.compile(r"(?<![\w'\\])[A-Za-z]\w*(?![\w(]|-[a-z]{2})")
 
 
 class Remark(str):
@@ -27,7 +32,7 @@ def without_remarks(sentences: Iterable[str]) -> tuple[str, ...]:
 
 
 def own_words(title: str, hypotheses: str | Sequence[str], conclusion: str) -> dict[str, Any]:
-    """The fields of `Facts` that the user has given words for."""
+    """The parts of a theorem that the user has given words for."""
     sentences = list(hypotheses) if isinstance(hypotheses, list | tuple) else [hypotheses]
     if not all(isinstance(text, str) for text in (title, conclusion, *sentences)):
         raise SymboundsError("a title and a conclusion are text, and the hypotheses are a sentence or a list of them.")
@@ -39,23 +44,27 @@ def own_words(title: str, hypotheses: str | Sequence[str], conclusion: str) -> d
     return {field: value for field, value in words.items() if value}
 
 
-def with_values(sentences: Iterable[str], values: Mapping[sp.Symbol, sp.Expr]) -> tuple[str, ...]:
-    """The sentences without the symbols that are gone. A last one gives the values that could not be put in."""
-    named, unsaid, result = {name_of(x): value for x, value in values.items()}, dict[str, sp.Expr](), []
+def with_values(sentences: Iterable[str], values: Values) -> tuple[str, ...]:
+    """The sentences with values for symbols. Where one cannot be put in safely, a last sentence gives it."""
+    named, result = {name_of(x): value for x, value in values.items()}, []
+    unsaid: dict[str, sp.Expr] = {}
 
     def replaced(found: re.Match[str]) -> str:
-        value = named.get(found[0])
-        is_tight = value is not None and (value.is_Symbol or (value.is_Integer and value >= 0))
-        return found[0] if value is None else to_text(value) if is_tight else f"({to_text(value)})"
+        if (value := named.get(canonical_name(found[0]))) is None:
+            return found[0]
+        return to_text(value) if value.is_Symbol or (value.is_Integer and value >= 0) else f"({to_text(value)})"
 
     for sentence in sentences:
-        spoken, free = _spoken(named, sentence), _free(named, sentence)
-        left = _spoken(free, _ALONE.sub("", sentence))
-        if free == spoken and not left and "$" not in sentence and all(map(_is_no_word, free)):
-            result.append(_ALONE.sub(replaced, sentence) if free else sentence)
+        free = _free(named, sentence)
+        is_safe = free == _spoken(named, sentence) and not _spoken(free, _ALONE.sub("", sentence))
+        if free and is_safe and "$" not in sentence and all(map(_is_no_word, free)):
+            sentence = _ALONE.sub(replaced, sentence)
         else:
-            result.append(sentence)
             unsaid |= {name: named[name] for name in free}
+        result.append(sentence)
+    if any(name_of(x) in unsaid for value in unsaid.values() for x in value.free_symbols):
+        places = " and ".join(f"{to_text(value)} for {name}" for name, value in unsaid.items())
+        return (*result, f"In the hypotheses so far, read {places}.")
     return (*result, f"Here {to_text(unsaid)}.") if unsaid else tuple(result)
 
 
@@ -72,14 +81,15 @@ def spoken_of(symbols: Iterable[sp.Symbol], sentences: Sequence[str]) -> list[sp
 
 def _free(names: Iterable[str], sentence: str) -> list[str]:
     """A sentence with "for every r > 0" says as much of any value."""
-    spoken = _spoken(names, sentence)
-    return [name for name in spoken if not re.search(rf"\b(every|all|each|any) \W*{re.escape(name)}\b", sentence)]
+    quantified = map(canonical_name, re.findall(r"\b(?:every|all|each|any) \W*(\w+)", sentence))
+    return _spoken(sorted(set(names) - set(quantified)), sentence)
 
 
 def _spoken(names: Iterable[str], sentence: str) -> list[str]:
-    """The article does not count as the symbol a."""
+    """The article does not count as the symbol a, and any spelling of a Greek letter counts as that letter."""
     sentence = re.sub(r"\b[aA] (?!and|is|or)(?=[A-Za-z]{2})", "", sentence)
-    return [name for name in names if re.search(rf"(?<![A-Za-z_']){re.escape(name)}(?![A-Za-z_(])", sentence)]
+    sentence = re.sub(r"[^\W\d_]+", lambda word: canonical_name(word[0]), sentence)
+    return [name for name in sorted(names) if re.search(rf"(?<![A-Za-z_']){re.escape(name)}(?![A-Za-z_(])", sentence)]
 
 
 def _is_no_word(name: str) -> bool:

@@ -4,33 +4,32 @@ from __future__ import annotations
 
 import numbers
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TypeAlias, TypeVar
+from functools import cached_property, partial
+from typing import TypeVar
 
 import mpmath
 import sympy as sp
 
 from symbounds.expr.budget import within
-from symbounds.expr.domain import Domain, Role
+from symbounds.expr.domain import Domain, Role, conjuncts
 from symbounds.expr.errors import Impossible, LimitError, SymboundsError, Undecided
 from symbounds.invert.answers import Located, charted, locate, uncapped
 from symbounds.invert.solve import Aim, Question
 from symbounds.kernel.evaluation.chart import Cut, Interval, Intervals, SignChart
-from symbounds.kernel.evaluation.exact import to_mpf, to_rational
-from symbounds.theory.inputs import check_values, shown
+from symbounds.kernel.evaluation.exact import sign, to_mpf, to_rational
+from symbounds.theory.arguments import Number, Values
+from symbounds.theory.inputs import check_values, place
 from symbounds.theory.statements.stated import Stated
-from symbounds.theory.values.rounding import safely_rounded
-from symbounds.typeset.numerals import in_full
+from symbounds.typeset.numerals import decimal, in_full
 from symbounds.typeset.printing import to_text
 
 T = TypeVar("T")
-Values = Mapping[sp.Symbol, sp.Expr]
-Number: TypeAlias = int | mpmath.mpf
 
+GUARD = 12
 SECONDS = 30
-MOST_DIGITS = 100_000
+MOST_DIGITS, _MOST_EXACT_EXPONENT = 100_000, 5_000
 _LEAST_DIGITS, _SHOWN_DIGITS, _MOST_SHOWN = 18, 6, 4
 _BEYOND_ONE = {
     Role.FAILURE_PROBABILITY: "it is a probability of 1 or more",
@@ -90,10 +89,8 @@ class Answer:
     @property
     def summary(self) -> str:
         """The statement to a few digits, with both ends of its interval."""
-        interval = self.located.interval
-        return (
-            described(self.chart, [interval]) if interval and not self.is_necessary else self.statement(_SHOWN_DIGITS)
-        )
+        interval = None if self.is_necessary else self.located.interval
+        return described(self.chart, [interval]) if interval else self.statement(_SHOWN_DIGITS)
 
     def others(self, digits: int = _SHOWN_DIGITS) -> str:
         """The intervals on which the inequality holds too, and which the answer leaves out."""
@@ -107,6 +104,7 @@ def _decimal(chart: SignChart, exact: sp.Expr, side: int, digits: int) -> str:
 
 def described(chart: SignChart, intervals: Intervals, digits: int = _SHOWN_DIGITS) -> str:
     """Intervals as inequalities, with their ends rounded inwards."""
+    x = chart.x
 
     def end(cut: Cut, side: int) -> str:
         try:
@@ -119,11 +117,9 @@ def described(chart: SignChart, intervals: Intervals, digits: int = _SHOWN_DIGIT
         ends = [(cut, side) for cut, side in zip(interval, (1, -1), strict=True) if not cut.lo.is_infinite]
         texts = [(end(cut, side), "=" if chart.is_attained(cut, side) else "") for cut, side in ends]
         if len(ends) < 2:
-            return (
-                f"{chart.x} {'>' if ends[0][1] > 0 else '<'}{texts[0][1]} {texts[0][0]}" if ends else f"any {chart.x}"
-            )
+            return f"{x} {'>' if ends[0][1] > 0 else '<'}{texts[0][1]} {texts[0][0]}" if ends else f"any {x}"
         (lo, below), (hi, above) = texts
-        return f"{chart.x} = {lo}" if lo == hi else f"{lo} <{below} {chart.x} <{above} {hi}"
+        return f"{x} = {lo}" if lo == hi else f"{lo} <{below} {x} <{above} {hi}"
 
     more = f" and {len(intervals) - _MOST_SHOWN} more intervals" if len(intervals) > _MOST_SHOWN else ""
     return " and ".join(map(one, intervals[:_MOST_SHOWN])) + more
@@ -141,11 +137,10 @@ def answer(question: Question, lean: int, values: Values, digits: int, is_error_
         located = beyond if beyond.cut is not None and beyond.charted.is_own(beyond.cut) else located
     side, cut, found = located.side, located.cut, located.charted
     if cut is None:
-        raise Impossible(f"no {x} satisfies {to_text(condition)} and its conditions{_place(values)}.")
+        raise Impossible(f"no {x} satisfies {to_text(condition)} and its conditions{place(values)}.")
     if cut.lo.is_infinite:
-        raise Impossible(
-            f"no {x} is the {'least' if side > 0 else 'greatest'} that satisfies {to_text(condition)}{_place(values)}."
-        )
+        end = "least" if side > 0 else "greatest"
+        raise Impossible(f"no {x} is the {end} that satisfies {to_text(condition)}{place(values)}.")
     is_necessary = aim is Aim.NECESSARY
     exact = found.chart.exact(cut, -side if is_necessary and not found.chart.whole else side)
     result = Answer(located, exact, is_necessary)
@@ -203,41 +198,62 @@ def bound_value(theorem: Stated, values: Values, digits: int) -> tuple[Number, s
     """A theorem's bound at a point, and why it is vacuous, if it is."""
     theorem.require_constants()
     bound = theorem.renaming.inward(theorem.bound)
-
-    def work() -> Number:
-        require(theorem.domain, bound.free_symbols, values, digits)
-        exact = to_rational(bound, values)
-        return int(exact) if exact is not None and exact.is_Integer else to_mpf(bound, values, digits)
-
-    value = in_time(work)
+    value = certifying(partial(number, bound, values, digits), theorem.domain, bound.free_symbols, values, digits)
     roles = [theorem.domain.role(side) for side in theorem.renaming.inward(theorem.relation).args[1:]]
     is_vacuous = theorem.kind == "upper" and roles == [Role.FAILURE_PROBABILITY] and value >= 1
     return value, _BEYOND_ONE[Role.FAILURE_PROBABILITY] if is_vacuous else ""
 
 
-def require(domain: Domain, symbols: Iterable[sp.Symbol], values: Values, digits: int) -> None:
-    check_values(domain, values)
-    if missing := sorted(x.name for x in symbols if x not in values):
-        raise SymboundsError(f"a value is missing for {', '.join(missing)}. To keep a formula in them, use subs.")
-    if isinstance(digits, bool) or not isinstance(digits, numbers.Integral) or not 1 <= digits <= MOST_DIGITS:
-        raise LimitError(f"digits must be a whole number from 1 to {MOST_DIGITS:,}, not {digits!r}.")
+def number(formula: sp.Expr, values: Values, digits: int) -> Number:
+    exact = to_rational(formula, values)
+    return int(exact) if exact is not None and exact.is_Integer else to_mpf(formula, values, digits)
 
 
-def in_time(work: Callable[[], T]) -> T:
+def certifying(work: Callable[[], T], domain: Domain, needed: Iterable[sp.Symbol], values: Values, digits: int) -> T:
+    """Checks what the user has given, and then does the work, within a limit on time."""
+
+    def checked() -> T:
+        check_values(domain, values)
+        if missing := sorted(x.name for x in needed if x not in values):
+            raise SymboundsError(f"a value is missing for {', '.join(missing)}. To keep a formula in them, use subs.")
+        if isinstance(digits, bool) or not isinstance(digits, numbers.Integral) or not 1 <= digits <= MOST_DIGITS:
+            raise LimitError(f"digits must be a whole number from 1 to {MOST_DIGITS:,}, not {digits!r}.")
+        return work()
+
     def give_up() -> T:
         raise Undecided(f"the value could not be certified within {SECONDS} s.")
 
-    return within(SECONDS, work, give_up)
-
-
-def label(theorem: Stated) -> str:
-    """How an error refers to a theorem: a user's own bound has no name but its formula."""
-    return f"`{to_text(theorem.relation)}`" if theorem.name == "bound" else theorem.name
-
-
-def _place(values: Values) -> str:
-    return f" at {', '.join(f'{y} = {shown(value)}' for y, value in values.items())}" if values else ""
+    return within(SECONDS, checked, give_up)
 
 
 def vacuous(reason: str) -> str:
     return f"the result is vacuous: {reason}."
+
+
+def safe_side(theorem: Stated) -> int:
+    """1 if what a theorem claims stays true when its bound is rounded up, -1 if down, and 0 for an exact quantity."""
+    links = [c for c in conjuncts([theorem.stated_relation]) if c.is_Relational and c.rel_op not in ("==", "!=")]
+    bound = theorem.stated_bound
+    smaller = any(link.lts == bound for link in links) - any(link.gts == bound for link in links)
+    # The relation of an upper bound is a demand on its bound. Any other is a consequence.
+    return smaller if theorem.kind == "upper" else -smaller
+
+
+def safely_rounded(exact: sp.Expr, values: Values, side: int, digits: int) -> str:
+    """A decimal at or above (`side` 1) or below (-1) a formula's value, or the nearest one (0)."""
+    value = to_mpf(exact, values, digits + GUARD)
+    if not value:
+        return "0"
+    written = mpmath.nstr(value, digits + GUARD, strip_zeros=False, min_fixed=1, max_fixed=0)
+    mantissa, _, exponent = written.partition("e")
+    long, power, unit = int(mantissa.replace(".", "")), int(exponent or 0) - digits + 1, 10**GUARD
+    nearest = (long + unit // 2) // unit
+    error = long - nearest * unit
+    if abs(error) < 100 and side:
+        # The value is too close to this decimal for its own digits to say on which side it lies.
+        found = sign(exact - nearest * sp.Integer(10) ** power, values) if abs(power) < _MOST_EXACT_EXPONENT else None
+        error = side if found is None else found
+    step = side * (error * side > 0)
+    if abs(nearest + step) < 10 ** (digits - 1):
+        nearest, power = 10 * nearest, power - 1
+    return decimal(nearest + step, power, digits)

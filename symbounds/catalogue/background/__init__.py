@@ -1,1 +1,0 @@
-"""Definitions, and the elementary formulas that the proofs use."""

@@ -1,1 +1,0 @@
-"""How many labellings a class can give."""

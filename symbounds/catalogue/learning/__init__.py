@@ -1,1 +1,0 @@
-"""What a learner can and cannot do with a sample."""

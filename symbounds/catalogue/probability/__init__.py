@@ -1,1 +1,0 @@
-"""Tails and means of random variables."""

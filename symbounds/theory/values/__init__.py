@@ -1,1 +1,0 @@
-"""Certified numbers from theorems and solutions, and their safe rounding."""
