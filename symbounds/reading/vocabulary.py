@@ -163,7 +163,7 @@ COMMON_MACROS = {
 # Runs of letters that are one name even in LaTeX.
 KNOWN_NAMES = _words("VCdim VCDim VCD VC KL Rad Pr Prob Var Cov err error risk loss Ldim Pdim poly polylog")
 # Words that label a letter in a script, with or without upright type.
-LABELS = _words("emp opt in out train test val true gen max min UC ERM SRM MLE PAC eff hat bar")
+LABELS = _words("emp opt in out train test val true gen max min UC ERM SRM MLE PAC eff hat bar new old avg")
 
 # Operators whose whole term is one quantity: its sort, and the name of its symbol.
 BIG_OPERATORS = {

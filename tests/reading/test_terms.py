@@ -119,6 +119,38 @@ def test_what_a_script_or_a_bracket_after_a_letter_means(text, kind, doubt):
     assert doubt in said and bool(doubt) == bool(said)
 
 
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        (r"\mathbf w^T \mathbf x", r"\mathbf w^\top \mathbf x"),
+        (r"\prod_{i=1}^n a_i \prod_{i=1}^n b_i", r"(\prod_{i=1}^n a_i)(\prod_{i=1}^n b_i)"),
+        (r"\prod_{i=1}^n a_i / \sum_j b_j", r"\frac{\prod_{i=1}^n a_i}{\sum_j b_j}"),
+        (r"\prod_{i=1}^n a_i \sum_j b_{ij}", r"\prod_{i=1}^n (a_i \cdot \sum_j b_{ij})"),
+        (r"\max_i a_i \ln \max_i b_i", r"\max_i (a_i \ln(\max_i b_i))"),
+        (r"\operatorname{Var} X / n", r"\operatorname{Var}(X) / n"),
+        (r"\operatorname{Var} X \operatorname{Var} Y", r"\operatorname{Var}(X) \operatorname{Var}(Y)"),
+        (r"\max_{i=1,\dots,n} X_i", r"\max_{1 \le i \le n} X_i"),
+    ],
+)
+def test_where_an_operator_ends(text, meant):
+    assert structure(text) == structure(meant)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\frac{dL}{dw_i}",
+        r"\frac{d \ln p}{d\hat\theta}",
+        r"\sum_{i \text{ even}, i=0}^n i",
+        r"\sum_{|i|=1}^n i",
+        r"\sum_{i=1,3}^n i",
+        r"\sum_{d | n, d \ge 1} d",
+    ],
+)
+def test_what_only_looks_like_a_formula(text):
+    assert structure(text).has(t.Opaque) and not structure(text).has(sp.Sum)
+
+
 def test_a_bound_variable_is_not_captured():
     integral = structure(r"\int_0^x ax\,dx")
     assert to_text(substitute(integral, {a: x, x: b})) == "Integral(t*x, (t, 0, b))"

@@ -7,10 +7,11 @@ from dataclasses import replace
 from symbounds.expr.errors import ParseError
 from symbounds.reading import vocabulary as v
 from symbounds.reading.grouping.dots import with_dots_spelt_out
-from symbounds.reading.grouping.idioms import direct, infix_parts
-from symbounds.reading.scanning.nodes import MOST_NESTING, Node, Source, at, enclosed, group, holds, too_deep
+from symbounds.reading.grouping.idioms import direct
+from symbounds.reading.scanning.nodes import MOST_NESTING, Node, Source, at, enclosed, group, holds, split, too_deep
 
 _CLOSING = frozenset(v.CLOSERS.values())
+_INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 _BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|"}
 _ENDS_OPERAND = frozenset(["!", "'", r"\infty", r"\star", r"\dagger", r"\prime", r"\top", r"\%"])
 
@@ -18,9 +19,8 @@ _ENDS_OPERAND = frozenset(["!", "'", r"\infty", r"\star", r"\dagger", r"\prime",
 def grouped(source: Source, tokens: list[Node]) -> list[Node]:
     stack: list[tuple[Node, list[Node]]] = []
     nodes: list[Node] = []
-    tokens = _without_braces_round_bars(tokens)
     _turn_interval_ends(tokens)
-    for token in _single_arguments(tokens) if source.latex else tokens:
+    for token in tokens:
         if token.among(v.CLOSERS):
             stack.append((token, nodes))
             nodes = []
@@ -32,7 +32,7 @@ def grouped(source: Source, tokens: list[Node]) -> list[Node]:
             token.text = _BARS[token.text]
             nodes.append(token)
         elif not stack:
-            cause = f"this `{source.text[token.start : token.end]}` closes nothing."
+            cause = f"this `{source.written([token])}` closes nothing."
             nodes.append(source.fail(source.error(cause, token.start)))
         else:
             opener, outer = stack.pop()
@@ -47,20 +47,12 @@ def grouped(source: Source, tokens: list[Node]) -> list[Node]:
 
 
 def _unclosed(source: Source, opener: Node) -> ParseError:
-    return source.error(f"this `{source.text[opener.start : opener.end]}` is never closed.", opener.start)
+    return source.error(f"this `{source.written([opener])}` is never closed.", opener.start)
 
 
 def _is_pair(opener: Node, inside: list[Node], closer: Node) -> bool:
     half_open = opener.text + closer.text in ("(]", "[)") and sum(node.is_sign(",") for node in inside) == 1
     return v.CLOSERS[opener.text] == closer.text or half_open
-
-
-def _without_braces_round_bars(tokens: list[Node]) -> list[Node]:
-    r"""`\lVert x{\rVert}` is a common way to keep a subscript close."""
-    bars = [i for i, token in enumerate(tokens) if token.among(_BARS)]
-    braced = [i for i in bars if at(tokens, i - 1).is_sign("{") and at(tokens, i + 1).is_sign("}")]
-    braces = {i + step for i in braced for step in (-1, 1)}
-    return [token for index, token in enumerate(tokens) if index not in braces]
 
 
 def _turn_interval_ends(tokens: list[Node]) -> None:
@@ -76,32 +68,16 @@ def _turn_interval_ends(tokens: list[Node]) -> None:
             due = False
 
 
-def _single_arguments(tokens: list[Node]) -> list[Node]:
-    r"""Splits the digits of `\frac12`, `\frac{n}23` and `\log_22n`, where TeX takes one at a time."""
-    result: list[Node] = []
-    due = [0]
-    for index, token in enumerate(tokens):
-        while due[-1] and token.kind == "number" and len(token.text) > 1 and token.text[:2].isdigit():
-            result.append(Node("number", token.text[0], token.start, token.start + 1, token.gap))
-            token = Node("number", token.text[1:], token.start + 1, token.end)
-            due[-1] -= 1
-        result.append(token)
-        due[-1] = 2 if token.is_sign(r"\frac", r"\binom") else max(0, due[-1] - 1)
-        if token.is_sign("_") and at(result, len(result) - 2).is_sign(r"\log"):
-            due[-1] = int(not at(tokens, index + 1).text.startswith("10"))
-        if token.is_sign("{"):
-            due.append(0)
-        elif token.is_sign("}") and len(due) > 1:
-            due.pop()
-    return result
-
-
 def _tidied(source: Source, nodes: list[Node]) -> list[Node]:
+    r"""What one pair of brackets holds. `a \over b` and `n \choose k` become commands with two arguments."""
     nodes = direct(source, nodes)
-    if parts := infix_parts(source, nodes):
-        head, above, below = parts
-        return [head, enclosed(_with_bars(source, above)), enclosed(_with_bars(source, below))]
-    return with_dots_spelt_out(_with_bars(source, nodes))
+    if not (sign := next((node for node in nodes if node.among(_INFIX)), None)):
+        return with_dots_spelt_out(_with_bars(source, nodes))
+    above, below, *more = split(nodes, _INFIX)
+    if more or not above or not below or holds(above + below[1:], v.RELATIONS):
+        raise source.error(f"`{sign.text}` needs braces round its two parts: {{a {sign.text} b}}.", sign.start)
+    head = Node("sign", _INFIX[sign.text], above[0].start, above[0].start)
+    return [head, enclosed(_with_bars(source, above)), enclosed(_with_bars(source, below))]
 
 
 def _with_bars(source: Source, nodes: list[Node]) -> list[Node]:

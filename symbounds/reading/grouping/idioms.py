@@ -8,7 +8,6 @@ from dataclasses import replace
 from symbounds.reading import vocabulary as v
 from symbounds.reading.scanning.nodes import SET_APART, Node, Source, at, descend, enclosed, holds, split, unbraced
 
-_INFIX = {r"\over": r"\frac", r"\choose": r"\binom"}
 _STACKS = (r"\overset", r"\stackrel", r"\underset")
 _DEFINES = ("def", "defn", "df", "Delta", r"\triangle", r"\vartriangle", r"\bigtriangleup")
 _NEGATED = {"=": r"\ne", r"\in": r"\notin"}
@@ -23,6 +22,9 @@ def direct(source: Source, nodes: list[Node]) -> list[Node]:
     while rest:
         node = rest.pop()
         following, before = at(rest, len(rest) - 1), at(result, len(result) - 1)
+        is_base = node.is_sign("_") and before.is_sign(r"\log") and not following.text.startswith("10")
+        if source.latex and (is_base or node.is_sign(r"\frac", r"\binom")):
+            _split_digits(rest, 1 if is_base else 2)
         if node.is_sign(*_STACKS) and len(rest) > 1:
             rest += reversed(_unstacked(source, node, rest.pop(), rest.pop()))
         elif node.is_sign(r"\underbrace", r"\overbrace") and following.is_group("{"):
@@ -58,15 +60,13 @@ def direct(source: Source, nodes: list[Node]) -> list[Node]:
     return result
 
 
-def infix_parts(source: Source, nodes: list[Node]) -> tuple[Node, list[Node], list[Node]] | None:
-    r"""The command and the two arguments that `a \over b` or `n \choose k` stands for."""
-    infixes = [index for index, node in enumerate(nodes) if node.among(_INFIX)]
-    if not infixes:
-        return None
-    sign, above, below = nodes[infixes[0]], nodes[: infixes[0]], nodes[infixes[0] + 1 :]
-    if len(infixes) > 1 or not above or not below or holds(above + below[1:], v.RELATIONS):
-        raise source.error(f"`{sign.text}` needs braces round its two parts: {{a {sign.text} b}}.", sign.start)
-    return Node("sign", _INFIX[sign.text], above[0].start, above[0].start), above, below
+def _split_digits(rest: list[Node], arguments: int) -> None:
+    r"""TeX takes one digit for an argument, as in `\frac12`, `\frac{n}23` and `\log_22n`."""
+    for ahead in range(1, arguments + 1):
+        node = at(rest, place := len(rest) - ahead)
+        if node.kind == "number" and re.match("[0-9]{2}", node.text):
+            first = Node("number", node.text[0], node.start, node.start + 1, node.gap)
+            rest[place : place + 1] = [Node("number", node.text[1:], first.end, node.end), first]
 
 
 def _unstacked(source: Source, command: Node, note: Node, main: Node) -> list[Node]:

@@ -71,7 +71,7 @@ class _Use:
             return
         if any(key.startswith(letter.key + "^{(") for key in self.parser.numbers | self.parser.functions):
             letter.label, letter.upper_index, letter.power = letter.power, shift.children, []
-        else:
+        elif not (self.bracket.is_group("(") and is_argument(self.source, self.bracket)):
             self.cursor.warn("is read as a power, not with an index above it.")
 
     def symbol(self) -> Piece:

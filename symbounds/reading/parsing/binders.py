@@ -31,6 +31,8 @@ _KINDS: dict[str, type[Binder]] = {
 }  # fmt: skip
 # With any other letter, d marks a variable only if the integrand has it: in f dP and f d mu it is a measure.
 _VARIABLES = frozenset("rstuvwxyz")
+_ENDS_LIMIT = v.RELATIONS | v.SEPARATORS | {"\\\\"}
+_ALL_BODY = "is all read as the body of the operator before it."
 
 
 def operator(parser: Parser, cursor: Cursor) -> Piece | None:
@@ -120,7 +122,7 @@ def reach(cursor: Cursor, below: list[Node], is_integral: bool = False) -> int:
         if _has_differential(term) if is_integral else bound & names_in(term):
             end = last
     if end > first and not is_integral:
-        source.warn(nodes[start].start, nodes[end - 1].end, "is all read as the body of the operator before it.")
+        source.warn(nodes[start].start, nodes[end - 1].end, _ALL_BODY)
     return end
 
 
@@ -135,15 +137,23 @@ def _rebound_in(source: Source, term: list[Node]) -> set[str]:
 
 
 def _before_next_factor(source: Source, node: Node, below: list[Node], body: list[Node]) -> list[Node]:
-    """A gradient ends at a transpose, an integral at its differential, and an extremum at another over its variable."""
+    """A gradient ends at a transpose, and an integral at its differential.
+
+    An extremum or a product ends at another over its variable, and a product at any that has nothing to do with it.
+    """
     if node.text == r"\nabla":
         return body[: next((i for i in range(len(body)) if Cursor(source, body, i).after_transpose()), None)]
     if node.text == r"\int":
         return _up_to_differential(body)
-    if v.BIG_OPERATORS[node.text][0] == "supremum":
-        for index in range(1, len(body)):
-            if body[index].among(v.BIG_OPERATORS) and _bound_by(source, below) & _rebound_in(source, body[index:][:3]):
-                return body[: index - body[index - 1].among(v.OPERATORS)] or body
+    sort, bound = v.BIG_OPERATORS[node.text][0], _bound_by(source, below)
+    for index in range(1, len(body)) if sort in ("supremum", "product") else ():
+        before, rest = body[index - 1], body[index:]
+        is_apart = sort == "product" and bound & names_in(body[:index]) and not bound & names_in(rest)
+        is_next = rest[0].among(v.BIG_OPERATORS) and before.text[1:] not in v.FUNCTIONS
+        if is_next and (is_apart or bound & _rebound_in(source, rest[:3])):
+            return body[: index - before.among(v.OPERATORS)] or body
+        if is_apart and before.is_sign(r"\cdot", "*", "/"):
+            source.warn(body[0].start, body[-1].end, _ALL_BODY)
     return body
 
 
@@ -201,14 +211,15 @@ def binder(
     read: Callable[[Parser, list[Node]], sp.Basic] = number_of,
 ) -> sp.Basic | None:
     """Its term, with one binder for each variable. None if the scripts cannot be read. `read` reads the body."""
-    variables = [attempt(parser, letter) for letter in bound_letters(parser.source, below)]
+    letters, sides = bound_letters(parser.source, below), split(unbraced(below), ["="])
+    variables = [attempt(parser, letter) for letter in letters]
     symbols = [x for x in variables if isinstance(x, sp.Symbol)]
     if not symbols or symbols != variables or not body:
         return None
     ranges: list[sp.Basic] = []
     if not above:
         ranges = _ranges(parser, symbols, below, is_discrete=kind in (Total, terms.Product))
-    elif len(sides := split(below, ["="])) == 2:
+    elif len(sides) == 2 and split(sides[0], [","]) == letters and not holds(sides[1], _ENDS_LIMIT):
         lo, hi = (_summed(parser, end) if kind is Total else number_of(parser, end) for end in (sides[1], above))
         ranges = [Between(lo, hi, integer=kind is not terms.Integral)] * len(symbols)
     if not ranges:
@@ -243,6 +254,8 @@ def _settled(source: Source, total: Total, below: list[Node]) -> Total:
             total = Total(x, from_zero, total.body)
     if total.is_explicit:
         first, last = evaluated(total.range.lo), evaluated(total.range.hi)
+        if [node.text for node in below[1:]] in ([">", "i"], [">", "j"]):
+            source.warn(below[0].start, below[-1].end, "is read as a range with no upper end.")
         if x.is_Dummy or first == sp.oo or last == -sp.oo:
             raise ParseError("the ends of this sum must be numbers or other symbols, in order.")
         if any(end.is_Rational and not end.is_Integer for end in (first, last)):
@@ -255,9 +268,11 @@ def _ranges(parser: Parser, symbols: list[sp.Symbol], below: list[Node], is_disc
     head, *tails = split(unbraced(below), [":", "|"])
     if not holds(head, v.RELATIONS) and len(split(head, [","])) > len(symbols):
         return []
+    # In d | n, the bar means "divides".
+    divides = holds(unbraced(below), ["|"]) and not holds(split(tails[0], [","])[0], v.EVENT_SIGNS)
     conditions: list[sp.Basic] = []
     with binding(parser, symbols, are_numbers=False):
-        for part in [head] * holds(head, v.RELATIONS) + tails:
+        for part in [below] if divides else [head] * holds(head, v.RELATIONS) + tails:
             stated = attempt(parser, as_conditions(part))
             conditions += conjuncts([stated if is_exact(stated) else terms.Occurs(opaque(parser, part))])
     ranges = []

@@ -86,9 +86,10 @@ class Cursor:
         return found.get("_", []), found.get("^", [])
 
     def after_transpose(self) -> list[Node]:
-        r"""The b of `a^\top b`, if its `^` is next. Nothing is taken."""
+        r"""The b of `a^\top b`, if its `^` is next. An italic T will do before a bold letter. Nothing is taken."""
         mark, *more = unbraced([self.peek(1)]) or [self.peek()]
-        is_transpose = mark.is_sign(r"\top") or (mark.text == "T" and mark.font == v.UPRIGHT)
+        is_bold = r"\mathbf" in (self.peek(2).font, self.peek(2).text)
+        is_transpose = mark.is_sign(r"\top") or (mark.text == "T" and (mark.font == v.UPRIGHT or is_bold))
         if more or not (is_transpose and self.peek().is_sign("^")):
             return []
         ahead = Cursor(self.source, self.nodes[self.index + 2 :])

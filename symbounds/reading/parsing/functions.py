@@ -17,11 +17,11 @@ from symbounds.expr.terms.operations import evaluated
 from symbounds.reading import vocabulary as v
 from symbounds.reading.parsing.arithmetic import Piece, as_number, inverse, make, ratio
 from symbounds.reading.parsing.cursor import Cursor
-from symbounds.reading.parsing.letters import is_one_thing
+from symbounds.reading.parsing.letters import is_one_thing, is_sum, lone_letter
 from symbounds.reading.parsing.parser import Parser
 from symbounds.reading.parsing.quantities import whole
 from symbounds.reading.parsing.statements import conjunction
-from symbounds.reading.scanning.nodes import Node, at, holds, names_in, split, unbraced
+from symbounds.reading.scanning.nodes import Node, Source, at, holds, names_in, split, unbraced
 
 
 def _log(x: sp.Expr, base: sp.Expr) -> sp.Expr:
@@ -68,8 +68,6 @@ def _called(parser: Parser, name: str, arguments: list[Any]) -> sp.Expr:
         arguments = arguments[0]
     if name == "log" and len(arguments) == 1:
         arguments = [*arguments, parser.source.log_base]
-    if name == "ln" or (name == "log" and arguments[-1] is sp.E):
-        parser.log = parser.log or name
     if name in _NOTATION:
         formula, counts = _NOTATION[name]
     elif declared := named(name):
@@ -88,6 +86,8 @@ def function(parser: Parser, cursor: Cursor, name: str) -> Piece:
     below, above = cursor.scripts()
     if below and name != "log":
         raise ParseError(f"{name} takes no subscript.")
+    if name == "ln" or (name == "log" and not below and parser.source.log_base is sp.E):
+        parser.log = parser.log or name
     if [part.text for part in above] == ["-", "1"] and name in v.INVERSES:
         cursor.warn("is read as the inverse function, not as a power.")
         name, above = v.INVERSES[name], []
@@ -159,17 +159,18 @@ def fraction(parser: Parser, cursor: Cursor) -> Piece:
     if is_binomial:
         head, below = (BinomialSum, below[1:]) if below[0].is_sign(r"\le") else (sp.binomial, below)
         return Piece("fraction", make(head, parser.number(above), parser.number(below)))
-    if _is_derivative(above, below):
+    if _is_derivative(parser.source, above, below):
         cursor.take_to(cursor.term_end(cursor.index))
         return whole(parser, cursor.taken, "derivative", "derivative")
     return Piece("fraction", ratio(parser.number(above), parser.number(below)))
 
 
-def _is_derivative(above: list[Node], below: list[Node]) -> bool:
+def _is_derivative(source: Source, above: list[Node], below: list[Node]) -> bool:
     """As a ratio, d/dx would have its d cancelled."""
-    letters = [node for node in below if node.kind == "name"]
-    is_d = all(part[0].kind == "name" and part[0].text == "d" for part in (above, below)) and len(letters) == 2
-    return above[0].is_sign(r"\partial") or (is_d and below[1] is letters[1] and not holds(above + below, ["+", "-"]))
+    if not all(part[0].kind == "name" and part[0].text == "d" for part in (above, below)):
+        return above[0].is_sign(r"\partial")
+    variable = below[1:-1] if below[-1].is_group("(") else below[1:]
+    return not is_sum(above) and lone_letter(source, variable) is not None
 
 
 def radical(parser: Parser, cursor: Cursor) -> Piece:

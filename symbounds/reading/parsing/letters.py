@@ -149,9 +149,13 @@ def _is_label(content: list[Node]) -> bool:
 def bound_letters(source: Source, below: list[Node]) -> list[list[Node]]:
     r"""The variables that the subscript of an operator brings in, as in `i, j`, `h \in H` or `1 \le i < j \le n`."""
     found: dict[str, list[Node]] = {}
+    lists_values = False
     for clause in split(split(unbraced(below), [":", "|"])[0], [",", "\\\\"]):
         sides = split(clause, v.RELATIONS)
-        if any(names_in(clause) & names_in(letter) for letter in found.values()):
+        # The n of i = 1, ..., n is a value.
+        is_value = lists_values and len(sides) == 1
+        lists_values = is_value or holds(clause, ["="])
+        if is_value or any(names_in(clause) & names_in(letter) for letter in found.values()):
             continue
         lone = [side for side in (sides[1:-1] or sides) if lone_letter(source, side)]
         indices = [side for side in lone[1:] if len(sides) > 2 and side[0].text in "ijkl"]

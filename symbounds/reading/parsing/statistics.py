@@ -41,7 +41,11 @@ def statistic(parser: Parser, cursor: Cursor, letter: Letter) -> Piece | None:
         cursor.take()
         body = unbraced(bracket.children)
     else:
-        body = [] if kind is terms.Indicator else unbraced(cursor.take_to(reach(cursor, letter.below)))
+        end = cursor.index if kind is terms.Indicator else reach(cursor, letter.below)
+        if kind is not terms.Expectation:
+            # A factor cannot be taken into a variance, as it can into a mean.
+            end = next((i for i in range(cursor.index + 1, end) if _starts_factor(cursor.nodes[i])), end)
+        body = unbraced(cursor.take_to(end))
     is_usual = not (letter.accents or letter.marks or letter.label or letter.power) and letter.text in _USUAL
 
     def inside() -> sp.Basic | None:
@@ -54,6 +58,10 @@ def statistic(parser: Parser, cursor: Cursor, letter: Letter) -> Piece | None:
     name = kind.__name__.lower()
     sort = "expectation" if letter.text in _MOMENTS else name
     return whole(parser, cursor.taken, sort, "Pr" if kind is terms.Probability else name, inside)
+
+
+def _starts_factor(node: Node) -> bool:
+    return node.is_sign("*", "/", r"\cdot") or (node.text in _USUAL and node.font in (v.UPRIGHT, r"\mathbb"))
 
 
 def _kind(parser: Parser, letter: Letter, bracket: Node) -> type[terms.Application] | None:

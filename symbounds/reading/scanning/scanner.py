@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from symbounds.expr.errors import ParseError
 from symbounds.expr.symbols import canonical_name
 from symbounds.reading import vocabulary as v
 from symbounds.reading.numerals import NUMBER
-from symbounds.reading.scanning.characters import Characters
 from symbounds.reading.scanning.nodes import SET_APART, SPACED, TIGHT, Node, Source
 from symbounds.reading.scanning.tex import closing_brace, token_at
 
 _SPACE = re.compile(r"[\s\u200b\u2061\u2062\ufeff]+")
 _SIGN = re.compile(r"<=>|==>|\.\.\.|\*\*|<=|>=|==|!=|:=|=:|=>|->|<<|>>|.", re.DOTALL)
-_TEXT_SIGN = re.compile(r"<~|>~|~=|&&?")
+_TEXT_SIGN = re.compile(r"<~|>~|~=?|&&?")
 _PYTHON_SIGN = re.compile(r"""["`@#]|//|0[xob][0-9]""")
 _TEXT_NUMBER = re.compile(NUMBER)
 _LATEX_NUMBER = re.compile(
@@ -38,9 +38,13 @@ _WORDS = re.compile(r"\s*\{(?!log|ln|exp|d\b)(?:[A-Za-z.]|\\?[ ,;]|~)+\}")
 _KEYWORDS = ("and", "or", "implies", "iff", "otherwise", "else")
 _PHRASE = re.compile(rf"(?:{'|'.join(v.CONNECTIVES)}|{v.QUALIFIER})(?= )")
 _PLACEMENT = re.compile(r"\[[tbc]\]")
-_ARRAY_OF_CASES = re.compile(r"\s*\\\{\s*(?=\\begin\{array\})")
+_ARRAY_OF_CASES = re.compile(r"\s*\\\{\s*\\begin(?=\{array\})")
 _ROW_SPACE = re.compile(r"\*?(?:\[\s*-?[0-9.]+\s*(?:pt|em|ex|mm|cm|in)\s*\])?")
 _INSIDE_WORD = re.compile("sqrt|max|min|log|ln|exp|(arc)?(sin|cos|tan)h?|sup")
+_BRACED_BAR = re.compile(r"\{\s*(\\[lr][vV]ert)\s*\}")
+_COMBINING = {"\u0302": r"\hat", "\u0303": r"\tilde", "\u0304": r"\bar", "\u0305": r"\bar", "\u0307": r"\dot"}
+_UNICODE_FONTS = {"SCRIPT": r"\mathcal", "DOUBLE-STRUCK": r"\mathbb", "BLACK-LETTER": r"\mathfrak",
+                  "FRAKTUR": r"\mathfrak", "BOLD": r"\mathbf"}  # fmt: skip
 _PYTHON = "this looks like Python code, which is never run. Write a formula, such as 2*exp(-2*n*epsilon^2) <= delta."
 
 
@@ -50,11 +54,42 @@ def scan(source: Source) -> list[Node]:
     return scanner.tokens
 
 
-class _Scanner(Characters):
+def _script_of(character: str) -> str:
+    tag = unicodedata.decomposition(character).partition(" ")[0] if character else ""
+    return {"<super>": "^", "<sub>": "_"}.get(tag, "")
+
+
+class _Scanner:
+    """A token runs from `start` to `position`, and `gap` is the space before it."""
+
     def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self.arrays: list[str] = []
-        self.array_holds_cases = False
+        self.source, self.text = source, source.text
+        self.tokens: list[Node] = []
+        self.start = self.position = 0
+        self.gap = TIGHT
+        # For each open array, whether it follows a brace and so holds cases.
+        self.arrays: list[bool] = []
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if found := pattern.match(self.text, self.position):
+            self.position = found.end()
+        return found
+
+    def emit(self, kind: str, text: str, tex: str = "", font: str = "", doubt: str = "") -> None:
+        self.tokens.append(Node(kind, text, self.start, self.position, self.gap, tex, font, doubt))
+        self.gap = TIGHT
+
+    def sign(self, text: str) -> None:
+        self.emit("sign", v.SIGNS.get(text, text))
+
+    def simple(self, text: str, font: str = "") -> None:
+        """One letter, number or sign."""
+        if text in v.LETTERS:
+            self.emit("name", *v.LETTERS[text])
+        elif text.isascii() and text.isalnum():
+            self.emit("number" if text.isdigit() and not font else "name", text, font=font)
+        else:
+            self.sign(text)
 
     def run(self, end: int) -> None:
         while self.position < end:
@@ -71,6 +106,29 @@ class _Scanner(Characters):
                     self.plain()
             except ParseError as error:
                 self.tokens.append(self.source.fail(error))
+
+    def unicode(self, character: str) -> None:
+        base, *marks = list(unicodedata.normalize("NFD", character))
+        if base.isascii() and len(marks) == 1 and marks[0] in _COMBINING:
+            self.emit("name", base)
+            character = marks[0]
+        if character in _COMBINING and self.tokens and self.tokens[-1].kind == "name":
+            letter = self.tokens.pop()
+            self.tokens += [Node("sign", _COMBINING[character], letter.start, letter.start, letter.gap), letter]
+            letter.end, letter.gap = self.position, TIGHT
+            return
+        script = _script_of(character)
+        while script and _script_of(self.text[self.position : self.position + 1]) == script:
+            self.position += 1
+        plain = unicodedata.normalize("NFKC", self.text[self.start : self.position])
+        if script or re.fullmatch(r"[0-9]+⁄[0-9]+", plain):
+            for part in re.findall(r"[0-9]+|.", f"{script}{{{plain}}}" if script else f"({plain})"):
+                self.simple(part)
+        elif character in v.LETTERS or not (plain in v.LETTERS or re.fullmatch("[A-Za-z0-9]", plain)):
+            self.simple(character)
+        else:
+            fonts = (font for word, font in _UNICODE_FONTS.items() if word in unicodedata.name(character, ""))
+            self.simple(plain, next(fonts, ""))
 
     def punctuation(self) -> None:
         found = self.take(_SIGN)
@@ -92,10 +150,7 @@ class _Scanner(Characters):
         elif found := self.take(_IDENTIFIER):
             self.identifier(found[0])
         elif found := self.take(_TEXT_SIGN):
-            self.sign("and" if "&" in found[0] else found[0])
-        elif self.text[self.position] == "~":
-            self.position += 1
-            self.sign(r"\sim")
+            self.sign({"&": "and", "&&": "and", "~": r"\sim"}.get(found[0], found[0]))
         else:
             self.punctuation()
 
@@ -123,9 +178,8 @@ class _Scanner(Characters):
         elif word in v.FUNCTIONS and not (word in v.ALSO_NAMES and following[:1] != "("):
             self.emit("sign", "\\" + v.FUNCTIONS[word])
         elif head == "log" and (tail.isdigit() or len(tail) == 1):
-            self.emit("sign", r"\log")
-            self.sign("_")
-            self.emit("number" if tail.isdigit() else "name", tail)
+            for part in (r"\log", "_", tail):
+                self.simple(part)
         elif word.startswith("_") and self.tokens and self.gap == TIGHT:
             self.position = self.start + 1
             self.sign("_")
@@ -148,6 +202,8 @@ class _Scanner(Characters):
             self.letters(found[0])
         elif found := self.take(_SWITCH):
             self.word(found[2], _SWITCHED[found[1]])
+        elif found := self.take(_BRACED_BAR):
+            self.sign(found[1])
         elif kind == "comment":
             self.position += len(token.partition("\n")[0])
             if self.tokens and self.tokens[-1].kind == "number" and self.gap == TIGHT:
@@ -210,7 +266,7 @@ class _Scanner(Characters):
     def command(self, command: str) -> None:
         sign = v.SIGNS.get(command, command)
         if command in v.LETTERS:
-            self.emit("name", *v.LETTERS[command])
+            self.simple(command)
         elif command in v.COMMON_MACROS:
             self.word(*reversed(v.COMMON_MACROS[command]))
             self.tokens[-1].is_operator = command[1:] in v.FOREIGN_FUNCTIONS
@@ -238,7 +294,7 @@ class _Scanner(Characters):
     def sized(self, side: str) -> None:
         """Only bars need the side that `\\left` or `\\bigr` gives them."""
         if side == "l" and self.take(_ARRAY_OF_CASES):
-            self.array_holds_cases = True
+            self.environment(r"\begin", is_braced=True)
             return
         self.take(_SPACE)
         _, written = token_at(self.text, self.position)
@@ -310,23 +366,23 @@ class _Scanner(Characters):
         if len(self.tokens) > count and self.tokens[-1].kind == "prose":
             self.tokens[-1].end = after
 
-    def environment(self, command: str) -> None:
+    def environment(self, command: str, is_braced: bool = False) -> None:
+        """Cases and a matrix are brackets. Any other environment is only layout."""
         start, end = self.raw_argument()
-        name = self.text[start:end].strip().rstrip("*")
+        name, begins = self.text[start:end].strip().rstrip("*"), command == r"\begin"
         if name not in v.ENVIRONMENTS | {"cases", "dcases", "pmatrix"}:
             cause = f"the environment `{name[:30]}` is not one that holds a formula."
             self.tokens.append(self.source.fail(self.source.error(cause, start)))
             name = "cases"
-        if command == r"\begin":
+        if begins:
             self.take(_PLACEMENT)
-        if command == r"\begin" and name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
+        if begins and name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
             self.raw_argument()
-        if name == "array" and command == r"\begin":
-            self.arrays.append(name := "cases" if self.array_holds_cases else name)
-            self.array_holds_cases = False
+        if name == "array" and begins:
+            self.arrays.append(is_braced)
         elif name == "array" and self.arrays:
-            name = self.arrays.pop()
-        if name.endswith("cases"):
+            is_braced = self.arrays.pop()
+        if is_braced or name.endswith("cases"):
             self.sign(command)
         elif name == "pmatrix":
-            self.sign("(" if command == r"\begin" else ")")
+            self.sign("(" if begins else ")")
