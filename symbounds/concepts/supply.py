@@ -16,8 +16,8 @@ from symbounds.expr.steps import phrase, series
 from symbounds.expr.symbols import plain
 from symbounds.expr.terms.quantities import Quantity, opened, symbols_within
 from symbounds.kernel.algebra.signs import evident
+from symbounds.kernel.proof import restricted
 from symbounds.kernel.rules.logic import cite
-from symbounds.kernel.rules.obligations import restricted
 from symbounds.kernel.rules.probability import larger_growth
 from symbounds.theory.arguments import Formula, Value
 from symbounds.theory.guarantees import as_fact, formulas_of, refusing

@@ -25,30 +25,38 @@ TRUSTED = ("symbounds.kernel.", "symbounds.orders.deciding.", "symbounds.orders.
 RULES: dict[str, Reason] = {}
 _SEAL = object()
 
+Inequality = sp.Gt | sp.Ge | sp.Lt | sp.Le
+UNREAL = (sp.nan, sp.zoo, sp.I)
+
 
 class Stuck(Exception):
     """A rule does not apply. That says nothing about the claim."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Proved:
-    """At every point where the hypotheses are defined and true, so is the conclusion, given what is cited.
+@dataclass(frozen=True, eq=False)
+class Fact:
+    """What a forward rule asserts: the conclusion is defined and true wherever the hypotheses of the domain are.
 
-    It follows from the `premises` by the `rule`, applied with the `terms`. The side `conditions` are routine.
-    A step of a backward proof has its `goal`, whose hypotheses include that the goal's expression is defined.
-    A rule that makes many rewritings at once records them as its `working`, which is only for a reader.
+    It follows from the `premises`, with the `terms` for the rule's letters, and given the `source` if one is cited.
+    The side `conditions` are routine. The `working` of a rule that makes many rewritings is only for a reader.
     """
 
-    seal: InitVar[object]
-    domain: Domain
     conclusion: sp.Basic
-    rule: Reason
+    domain: Domain
     terms: tuple[sp.Basic, ...] = ()
     premises: tuple[Proved, ...] = ()
     conditions: tuple[Proved, ...] = ()
-    goal: Goal | None = None
     source: str | None = None
     working: tuple[Step, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Proved(Fact):
+    """A fact that a `rule` has made. A step of a backward proof has its `goal`, and supposes that to be defined."""
+
+    seal: InitVar[object]
+    rule: Reason
+    goal: Goal | None = None
 
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
@@ -96,27 +104,13 @@ class Reason:
         return self.name
 
 
-@dataclass(frozen=True)
-class Fact:
-    """What a forward rule asserts."""
-
-    conclusion: sp.Basic
-    domain: Domain
-    terms: tuple[sp.Basic, ...] = ()
-    premises: tuple[Proved, ...] = ()
-    conditions: tuple[Proved, ...] = ()
-    source: str | None = None
-    working: tuple[Step, ...] = ()
-
-
 class Rule(Reason, Generic[Arguments]):
     def __init__(self, function: Callable[Arguments, Fact]) -> None:
         super().__init__(function)
         self._function = function
 
     def __call__(self, *args: Arguments.args, **keywords: Arguments.kwargs) -> Proved:
-        fact = self._function(*args, **keywords)
-        return Proved(_SEAL, rule=self, **vars(fact))
+        return Proved(**vars(self._function(*args, **keywords)), seal=_SEAL, rule=self)
 
 
 class Reduction(Reason):
@@ -133,7 +127,7 @@ class Reduction(Reason):
         inference = self(goal, *hints)
         parts = proofs_of(inference.premises, proofs), proofs_of(inference.conditions, proofs)
         domain = replace(goal.domain, constraints=(*goal.domain.constraints, is_real(goal.expr)))
-        return Proved(_SEAL, domain, goal.relation, self, inference.terms, *parts, goal)
+        return Proved(goal.relation, domain, inference.terms, *parts, seal=_SEAL, rule=self, goal=goal)
 
 
 class _RoutineRule(Rule[Arguments]):
@@ -178,9 +172,30 @@ class Goal:
     def about(self, expr: sp.Expr) -> Goal:
         return replace(self, expr=expr)
 
+    def needs(self, expr: sp.Expr, strict: bool = False) -> Goal:
+        """Another inequality on the same domain."""
+        return Goal(expr, strict, self.domain)
+
+    def dropping(self, *constraints: sp.Basic) -> Goal:
+        return replace(self, domain=others(self.domain, *constraints))
+
     def where(self, *conditions: sp.Basic) -> list[Goal]:
         """This goal on a part of its domain; nothing if that part is plainly empty."""
         return [replace(self, domain=part) for part in narrowed(self.domain, *conditions)]
+
+    @property
+    def parts(self) -> sp.Tuple:
+        """The expression and the constraints."""
+        return sp.Tuple(self.expr, *self.domain.constraints)
+
+    @property
+    def equations(self) -> list[sp.Eq]:
+        return [c for c in self.domain.constraints if isinstance(c, sp.Eq)]
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether a constraint or a range leaves some variable no room."""
+        return bool(self.equations) or any(own.lo == own.hi for _, own in self.domain.ranges)
 
     @property
     def relation(self) -> Relational:
@@ -194,7 +209,8 @@ def sides(expr: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
 
 
 def narrowed(domain: Domain, *conditions: sp.Basic) -> list[Domain]:
-    if any(condition.has(sp.nan, sp.zoo, sp.I) for condition in conditions):
+    """The domain under more conditions; nothing if that is plainly empty."""
+    if any(condition.has(*UNREAL) for condition in conditions):
         raise Stuck
     try:
         return [domain.assuming(*conditions)]
@@ -204,6 +220,18 @@ def narrowed(domain: Domain, *conditions: sp.Basic) -> list[Domain]:
         raise Stuck from None
 
 
+def restricted(domain: Domain, *conditions: sp.Basic) -> Domain:
+    """The domain under more conditions. Raises `Stuck` if they plainly leave nothing."""
+    for part in narrowed(domain, *conditions):
+        return part
+    raise Stuck
+
+
+def others(domain: Domain, *dropped: sp.Basic) -> Domain:
+    """The domain without some constraints."""
+    return replace(domain, constraints=tuple(c for c in domain.constraints if c not in dropped))
+
+
 def is_unbounded(expr: sp.Expr) -> bool:
     """Whether an infinity is among its terms or factors. SymPy's `is_infinite` is slow to say no."""
     return any(map(is_unbounded, expr.args)) if expr.is_Add or expr.is_Mul else bool(expr.is_Atom and expr.is_infinite)
@@ -211,7 +239,7 @@ def is_unbounded(expr: sp.Expr) -> bool:
 
 def compared(expr: sp.Expr, relation: str) -> Relational:
     """`expr` in a relation to zero."""
-    if expr.has(sp.nan, sp.zoo, sp.I):
+    if expr.has(*UNREAL):
         raise Stuck
     return sp.Rel(expr, sp.S.Zero, relation, evaluate=False)
 
@@ -237,6 +265,6 @@ class Inference:
 
 def follows(*terms: sp.Basic, given: Iterable[Goal] = (), provided: Iterable[Goal] = ()) -> Inference:
     inference = Inference(terms, tuple(dict.fromkeys(given)), tuple(dict.fromkeys(provided)))
-    if any(goal.expr.has(sp.nan, sp.zoo, sp.I) or is_unbounded(goal.expr) for goal in inference.subgoals):
+    if any(goal.expr.has(*UNREAL) or is_unbounded(goal.expr) for goal in inference.subgoals):
         raise Stuck
     return inference

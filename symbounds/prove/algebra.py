@@ -7,7 +7,7 @@ import itertools
 import sympy as sp
 from sympy.core.relational import Relational
 
-from symbounds.expr.domain import gap
+from symbounds.expr.domain import gap, is_strict
 from symbounds.expr.functions import BinomialSum, kl
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.rebuild import substitute
@@ -17,7 +17,7 @@ from symbounds.kernel.algebra.polynomial import coefficients, factors
 from symbounds.kernel.algebra.probes import BITS, is_long, value
 from symbounds.kernel.algebra.signs import decided, is_whole
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Goal, Reduction, fresh
+from symbounds.kernel.proof import Goal, Inequality, Reduction, fresh
 from symbounds.kernel.rules import algebraic as rules
 from symbounds.prove.move import THREE_WAYS, Move, Moves, cut, outer_atoms, parts
 from symbounds.prove.samples import seeming_sign, signs, table
@@ -27,13 +27,11 @@ def equations(goal: Goal) -> Moves:
     """Substitutions that lose nothing."""
     for x, own in goal.domain.ranges:
         if own.lo == own.hi:
-            yield Move(0, rules.eliminate, (x, None))
-    for equation in (c for c in goal.domain.constraints if isinstance(c, sp.Eq)):
-        found = [
-            (x, limit.value) for x in ordered(equation.free_symbols) if (limit := solved(equation, x, goal.domain))
-        ]
-        for x, _ in sorted(found, key=lambda pair: (goal.domain.range(pair[0]).integer, sp.count_ops(pair[1]))):
-            yield Move(0, rules.eliminate, (x, equation))
+            yield Move(0, rules.eliminate, x, None)
+    for equation in goal.equations:
+        found = {x: limit.value for x in ordered(equation.free_symbols) if (limit := solved(equation, x, goal.domain))}
+        for x in sorted(found, key=lambda x: (goal.domain.range(x).integer, sp.count_ops(found[x]))):
+            yield Move(0, rules.eliminate, x, equation)
 
 
 def bystanders(goal: Goal) -> Moves:
@@ -41,21 +39,20 @@ def bystanders(goal: Goal) -> Moves:
     for x in (x for x in goal.domain.symbols if x not in goal.expr.free_symbols):
         own = [c for c in goal.domain.constraints if x in c.free_symbols]
         unbounded = any(all(e.value.is_infinite for e in limits(x, goal.domain) if e.side == side) for side in (1, -1))
-        if all(solved(c, x, goal.domain) and not isinstance(c, sp.Eq) for c in own) and (
-            unbounded or not goal.domain.range(x).integer
-        ):
-            yield Move(0, rules.project, (x,))
+        are_limits = all(isinstance(c, Inequality) and solved(c, x, goal.domain) for c in own)
+        if are_limits and (unbounded or not goal.domain.range(x).integer):
+            yield Move(0, rules.project, x)
 
 
 def corners(goal: Goal) -> Moves:
     """Cases in each of which some piecewise function is smooth, or some term has a normal form."""
     for constraint in goal.domain.constraints:
         if isinstance(constraint, sp.Or | sp.Not | sp.Implies):
-            yield Move(0, rules.branch, (constraint,))
+            yield Move(0, rules.branch, constraint)
         elif isinstance(constraint, sp.Ne):
             yield cut(0, gap(constraint), THREE_WAYS)
     heads = (sp.Abs, sp.Max, sp.Min, sp.Piecewise, kl, sp.Pow, sp.binomial, BinomialSum)
-    for atom in parts(sp.Tuple(goal.expr, *goal.domain.constraints), *heads):
+    for atom in parts(goal.parts, *heads):
         yield from _corners_of(atom, goal)
 
 
@@ -66,13 +63,10 @@ def _corners_of(atom: sp.Expr, goal: Goal) -> Moves:
     elif isinstance(atom, sp.Max | sp.Min):
         yield cut(0, x - atom.args[1])
     elif isinstance(atom, sp.Piecewise):
-        open_ = [r for pair in atom.args for r in _relations(pair[1]) if decided(r, domain) is None]
-        for r in open_[:1]:
-            yield cut(
-                0,
-                gap(r),
-                {"=": THREE_WAYS, "!": THREE_WAYS}.get(r.rel_op[0], (">=", "<") if "=" in r.rel_op else (">", "<=")),
-            )
+        relations = (r for case in atom.args for r in sorted(case.cond.atoms(Relational), key=sp.default_sort_key))
+        if (r := next((r for r in relations if decided(r, domain) is None), None)) is not None:
+            two_ways = (">", "<=") if is_strict(r) else (">=", "<")
+            yield cut(0, gap(r), two_ways if isinstance(r, Inequality) else THREE_WAYS)
     elif isinstance(atom, kl):
         yield from (cut(0, side) for side in (x, 1 - x) if not shows(side, domain, strict=True))
     elif isinstance(atom, sp.binomial):
@@ -84,17 +78,13 @@ def _corners_of(atom: sp.Expr, goal: Goal) -> Moves:
         yield cut(0, x, THREE_WAYS) if x != 0 else cut(0, atom.exp)
 
 
-def _relations(condition: sp.Basic) -> list[Relational]:
-    return sorted(condition.atoms(Relational), key=sp.default_sort_key)
-
-
 def by_factors(goal: Goal) -> Moves:
     powers = factors(goal.expr)[1]
     if sum(abs(k) for _, k in powers) < 2:
         return
     ranked = sorted(range(len(powers)), key=lambda i: sp.count_ops(powers[i][0]))
     steady = [(i, sign) for i in ranked if (sign := seeming_sign(powers[i][0], goal))]
-    yield from (Move(0, rules.factorwise, hints) for hints in steady[:1])
+    yield from (Move(0, rules.factorwise, *hints) for hints in steady[:1])
     if not steady:
         yield cut(0.2, powers[ranked[0]][0], THREE_WAYS)
 
@@ -107,7 +97,7 @@ def _sides(goal: Goal, group: sp.Expr, cost: float, rule: Reduction, *hints: int
         varying = [base for base, _ in factors(group if mine is None else rest)[1] if seeming_sign(base, goal) is None]
         yield from (cut(cost + 1, base, THREE_WAYS) for base in varying[:1])
     elif mine * theirs < 0:
-        yield Move(cost, rule, (group if mine > 0 else rest, *hints))
+        yield Move(cost, rule, group if mine > 0 else rest, *hints)
         for side in (group, rest):
             if 0 in signs(side, goal) and rule is rules.logarithms:
                 yield from (cut(cost, base, THREE_WAYS) for base, _ in factors(side)[1] if 0 in signs(base, goal))
@@ -130,7 +120,7 @@ def by_logarithms(goal: Goal) -> Moves:
 def by_exponentials(goal: Goal) -> Moves:
     terms = [term.as_coeff_Mul() for term in sp.Add.make_args(goal.expr)]
     if all(isinstance(part, sp.log) or not part.free_symbols for _, part in terms) and goal.expr.has(sp.log):
-        yield Move(0, rules.exponentials, (sp.Add(*(c * part for c, part in terms if c > 0)),))
+        yield Move(0, rules.exponentials, sp.Add(*(c * part for c, part in terms if c > 0)))
 
 
 def by_powers(goal: Goal) -> Moves:
@@ -138,10 +128,8 @@ def by_powers(goal: Goal) -> Moves:
     if not roots:
         return
     terms = sp.Add.make_args(goal.expr)
-    groups = [
-        sp.Add(*(term for term in terms if set(outer_atoms(term)) & set(some)))
-        for some in (roots, *([r] for r in roots))
-    ]
+    choices = (set(roots), *({root} for root in roots))
+    groups = [sp.Add(*(term for term in terms if some.intersection(outer_atoms(term)))) for some in choices]
     if len(roots) > 1:
         groups.insert(0, sp.Add(*(term for term in terms if seeming_sign(term, goal) == 1)))
     simple = all(root.base.is_Symbol for root in roots)
@@ -155,7 +143,7 @@ def by_dropping(goal: Goal) -> Moves:
     for atom in outer_atoms(goal.expr) + ordered(goal.expr.free_symbols):
         group = sp.Add(*(term for term in terms if term.has(atom)))
         if group != goal.expr and seeming_sign(group, goal) == 1 and seeming_sign(goal.expr - group, goal) == 1:
-            yield Move(1, rules.add, (group, False))
+            yield Move(1, rules.add, group, False)
 
 
 def by_new_variable(goal: Goal) -> Moves:
@@ -167,12 +155,12 @@ def by_new_variable(goal: Goal) -> Moves:
         for x in (x for x in symbols if x in part.args and not (part / x).has(x)):
             result = [base for base, _ in factors(substitute(goal.expr, {x: t * x / part}))[1] if base.has(t)]
             if len(sp.Mul(*result).free_symbols) < len(symbols):
-                yield Move(0, rules.name, (t, part, x))
+                yield Move(0, rules.name, t, part, x)
                 return
     for a, b in itertools.combinations(symbols[:4], 2):
         for k in (1, -1):
             if _is_homogeneous(goal, {a: 2, b: 2**k}):
-                yield Move(0, rules.name, (t, a / b**k, a))
+                yield Move(0, rules.name, t, a / b**k, a)
 
 
 def _is_homogeneous(goal: Goal, scales: dict[sp.Symbol, float]) -> bool:
@@ -183,25 +171,26 @@ def _is_homogeneous(goal: Goal, scales: dict[sp.Symbol, float]) -> bool:
 
 
 def by_fewer_constraints(goal: Goal) -> Moves:
-    constraints = goal.domain.constraints
     for x in goal.domain.symbols:
         if x not in goal.expr.free_symbols:
-            yield Move(0.2, rules.project, (x,))
-    awkward = tuple(
-        c
-        for c in constraints
-        if not isinstance(c.args[0], sp.Expr) or outer_atoms(sp.Add(*c.args[: 1 + isinstance(c, Relational)]))
-    )
-    if awkward:
-        yield Move(0.2, rules.widen, (awkward,))
+            yield Move(0.2, rules.project, x)
+    if awkward := tuple(filter(_is_awkward, goal.domain.constraints)):
+        yield Move(0.2, rules.widen, awkward)
+
+
+def _is_awkward(constraint: sp.Basic) -> bool:
+    """Whether it is compound, or more than rational."""
+    if not isinstance(constraint, Relational | sp.Contains):
+        return True
+    return bool(outer_atoms(sp.Add(*constraint.args) if constraint.is_Relational else constraint.args[0]))
 
 
 def by_contraposition(goal: Goal) -> Moves:
     for constraint in goal.domain.constraints:
-        if isinstance(constraint, Relational) and constraint.rel_op not in ("==", "!="):
+        if isinstance(constraint, Inequality):
             stuck = any(not solved(constraint, x, goal.domain) for x in constraint.free_symbols)
             if not goal.expr.free_symbols or (stuck and outer_atoms(gap(constraint))):
-                yield Move(1 if goal.expr.free_symbols else 0.3, rules.contrapose, (constraint,))
+                yield Move(1 if goal.expr.free_symbols else 0.3, rules.contrapose, constraint)
 
 
 def by_peeling(goal: Goal) -> Moves:

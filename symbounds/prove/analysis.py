@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
@@ -13,16 +14,14 @@ from symbounds.expr.domain import Limit
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.symbols import ordered
-from symbounds.kernel.algebra.bounds import isolate, limits
-from symbounds.kernel.algebra.normal import normal
+from symbounds.kernel.algebra.bounds import limits, solution
 from symbounds.kernel.algebra.polynomial import coefficients, derivative, factors
 from symbounds.kernel.algebra.probes import BITS, value
 from symbounds.kernel.evaluation.line import fraction
 from symbounds.kernel.proof import Goal, Stuck
 from symbounds.kernel.rules import calculus
 from symbounds.prove.move import THREE_WAYS, Move, Moves, cut, outer_atoms, parts
-from symbounds.prove.numbers import simplest_between
-from symbounds.prove.samples import seeming_sign, signs, table
+from symbounds.prove.samples import seeming_sign, signs, simplest_between, table
 
 Powers = tuple[tuple[sp.Expr, int], ...]
 
@@ -55,11 +54,7 @@ def _divisors(goal: Goal, x: sp.Symbol) -> list[Powers]:
     by_power = coefficients(goal.expr.xreplace(dummies), x)
     if x in by_power and set(by_power) <= {x, sp.S.One}:
         later.append(tuple(_moving_part(by_power[x].xreplace({v: k for k, v in dummies.items()}), x)))
-    modest = [
-        powers
-        for powers in later
-        if not any(base.is_Add and base.has(sp.log) and len(base.args) > 2 for base, _ in powers)
-    ]
+    modest = [each for each in later if not any(b.is_Add and b.has(sp.log) and len(b.args) > 2 for b, _ in each)]
     return list(dict.fromkeys([*first[:1], (), *first[1:], *modest]))[:7]
 
 
@@ -68,9 +63,13 @@ def _quotients(goal: Goal) -> Iterator[tuple[float, sp.Symbol, sp.Expr, sp.Expr]
     for order, x in enumerate(_variables(goal)):
         for rank, powers in enumerate(_divisors(goal, x)):
             if not any(_is_unsteady(base, goal) for base, _ in powers):
-                divisor = sp.Mul(*((seeming_sign(base, goal) * base) ** k for base, k in powers))
-                if (slope := _slope(goal, x, divisor)) is not None:
-                    yield 0.08 * (rank + order), x, divisor, slope
+                with suppress(Stuck):
+                    divisor = _positive(powers, goal)
+                    yield 0.08 * (rank + order), x, divisor, derivative(goal.expr / divisor, x)
+
+
+def _positive(powers: Iterable[tuple[sp.Expr, int]], goal: Goal) -> sp.Expr:
+    return sp.Mul(*(((seeming_sign(base, goal) or 1) * base) ** k for base, k in powers))
 
 
 def _is_unsteady(expr: sp.Expr, goal: Goal) -> bool:
@@ -81,17 +80,8 @@ def by_steady_divisors(goal: Goal) -> Moves:
     """Cases in which a divisor keeps one sign."""
     for x in _variables(goal):
         for rank, powers in enumerate(_divisors(goal, x)[:2]):
-            unsteady = [base for base, _ in powers if _is_unsteady(base, goal)]
-            yield from (
-                cut(0.5 * rank + 0.5 * (seeming_sign(base, goal) is None), base, THREE_WAYS) for base in unsteady[:1]
-            )
-
-
-def _slope(goal: Goal, x: sp.Symbol, divisor: sp.Expr) -> sp.Expr | None:
-    try:
-        return derivative(goal.expr / divisor, x)
-    except Stuck:
-        return None
+            for base in [base for base, _ in powers if _is_unsteady(base, goal)][:1]:
+                yield cut(0.5 * rank + 0.5 * (seeming_sign(base, goal) is None), base, THREE_WAYS)
 
 
 def _nearest(goal: Goal, x: sp.Symbol, side: int) -> list[Limit]:
@@ -109,9 +99,9 @@ def by_monotonicity(goal: Goal) -> Moves:
             anchors = _nearest(goal, x, each)
             for anchor in anchors:
                 far = sp.count_ops(anchor.value) / 60 + 0.2 * anchor.value.has(sp.exp)
-                yield Move(cost + far, calculus.monotone, (x, anchor, divisor, False))
+                yield Move(cost + far, calculus.monotone, x, anchor, divisor, False)
                 if goal.strict and anchor.strict:
-                    yield Move(cost + far, calculus.monotone, (x, anchor, divisor, True))
+                    yield Move(cost + far, calculus.monotone, x, anchor, divisor, True)
             if len(anchors) > 1:
                 yield cut(cost + 0.3, anchors[0].value - anchors[1].value)
 
@@ -127,19 +117,18 @@ def by_turning_points(goal: Goal) -> Moves:
         for place in (*_zeros(goal, x, slope, seen), *_landmarks(goal, x)):
             if _agree(seen, signs(x - place, goal)):
                 far = sp.count_ops(place) / 30
-                yield Move(cost + far, calculus.valley, (x, place, divisor))
+                yield Move(cost + far, calculus.valley, x, place, divisor)
                 yield cut(cost + 2 * far + 0.5, x - place, THREE_WAYS)
                 break
         if seeming_sign(derivative(slope, x), goal) in (-1, 0):
-            yield Move(cost + 0.1, calculus.extremes, (x, *ends, divisor, True))
+            yield Move(cost + 0.1, calculus.extremes, x, *ends, divisor, True)
         if len(goal.domain.symbols) == 1 and not tight and cost < 0.2:
-            yield from (
-                cut(4 * cost + 0.2, x - place) for place in _near_tight_ends(goal, x, goal.expr / divisor, seen)
-            )
+            for place in _near_tight_ends(goal, x, goal.expr / divisor, seen):
+                yield cut(4 * cost + 0.2, x - place)
         for base, _ in factors(slope)[1]:
             if x not in base.free_symbols and seeming_sign(base, goal) is None:
                 yield cut(cost + 0.8, base, THREE_WAYS)
-        yield Move(3 * cost + 1.5, calculus.extremes, (x, *ends, divisor, False))
+        yield Move(3 * cost + 1.5, calculus.extremes, x, *ends, divisor, False)
 
 
 def _agree(one: tuple[int | None, ...], other: tuple[int | None, ...]) -> bool:
@@ -147,12 +136,7 @@ def _agree(one: tuple[int | None, ...], other: tuple[int | None, ...]) -> bool:
 
 
 def _solutions(goal: Goal, x: sp.Symbol, zeros: list[sp.Expr]) -> Iterator[sp.Expr]:
-    for zero in zeros:
-        try:
-            if x in zero.free_symbols and (found := isolate(zero, x, goal.domain)):
-                yield normal(found[0], goal.domain)
-        except Stuck:
-            continue
+    return (found[0] for zero in zeros if x in zero.free_symbols and (found := solution(zero, x, goal.domain)))
 
 
 def _zeros(goal: Goal, x: sp.Symbol, slope: sp.Expr, seen: tuple[int | None, ...]) -> Iterator[sp.Expr]:
@@ -193,11 +177,10 @@ def by_induction(goal: Goal) -> Moves:
     atoms = [a for a in outer_atoms(goal.expr) if a.has(sp.factorial, sp.Sum, sp.binomial)]
     for x in (x for x in _variables(goal) if goal.domain.range(x).integer and any(a.has(x) for a in atoms)):
         weights = [w for part, w in coefficients(goal.expr, *atoms).items() if part.has(x)]
-        powers = _moving_part(weights[0], x) if weights else []
-        divisor = sp.Mul(*(((seeming_sign(base, goal) or 1) * base) ** k for base, k in powers))
+        divisor = _positive(_moving_part(weights[0], x) if weights else [], goal)
         f = goal.expr / divisor
         logarithmic = not any(isinstance(atom, sp.factorial) for atom in atoms)
         for side in (1, -1):
             for anchor in _nearest(goal, x, side):
                 if not anchor.strict and seeming_sign(f - substitute(f, {x: anchor.value}), goal) in (0, 1):
-                    yield Move(0 if logarithmic else 1, calculus.stepwise, (x, anchor, divisor))
+                    yield Move(0 if logarithmic else 1, calculus.stepwise, x, anchor, divisor)

@@ -5,23 +5,22 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import sympy as sp
 from sympy.core.relational import Relational
 
 from symbounds.expr.budget import remaining, within
-from symbounds.expr.domain import Domain, is_integer
+from symbounds.expr.domain import Domain
 from symbounds.expr.errors import DomainError
-from symbounds.expr.rebuild import substitute
 from symbounds.expr.steps import Step
 from symbounds.expr.symbols import Point, symbols_of
 from symbounds.expr.terms.lowering import Lowered, lower
-from symbounds.kernel.algebra.infinite_series import series
 from symbounds.kernel.algebra.probes import Exact
-from symbounds.kernel.proof import Goal, Proved, Stuck, compared
+from symbounds.kernel.proof import Goal, Proved, Stuck
 from symbounds.kernel.rules.logic import establish, goals_of
 from symbounds.kernel.rules.obligations import regions
-from symbounds.prove.outcome import Obstacle, Outcome
+from symbounds.prove.outcome import Obstacle, Outcome, equations
 from symbounds.prove.region import holding, suspects
 from symbounds.prove.samples import plausible
 from symbounds.prove.search import Search
@@ -55,13 +54,6 @@ def proves(claim: sp.Basic, domain: Domain, seconds: float = 1.0) -> Proved | No
     return within(seconds, _Inquiry(lower(claim), domain).quick_proof, lambda: None)
 
 
-def counterexample(link: sp.Basic, domain: Domain, rounds: int = 3) -> Exact | None:
-    """A point of the domain, checked exactly, at which a relation is false."""
-    hunt = _Inquiry(lower(link), domain).hunt(link, domain)
-    point = hunt.nearby()
-    return hunt.far_and_narrow(rounds, 0) if point is None else point
-
-
 def _links(claim: sp.Basic, domain: Domain) -> Iterator[tuple[sp.Basic, Domain]]:
     if isinstance(claim, sp.And):
         for part in claim.args:
@@ -93,9 +85,6 @@ class _Inquiry:
         """Where the claim says something: the domain, or the parts of it in which a premise holds."""
         return regions(self.domain, self.claim.args[0]) if isinstance(self.claim, sp.Implies) else [self.domain]
 
-    def _goals(self) -> tuple[list[Goal], list[Goal]]:
-        return goals_of(self.claim, self.domain, self.hidden)
-
     def _prove(self, goals: Sequence[Goal], steps: float) -> bool:
         for goal in goals:
             if goal not in self._searches:
@@ -109,13 +98,11 @@ class _Inquiry:
         return establish(self.claim, self.domain, self.hidden, proofs)
 
     def quick_proof(self) -> Proved | None:
-        try:
-            goals, conditions = self._goals()
-            hopeful = self._prove(goals + conditions, 1) or all(map(plausible, goals + conditions))
-            if hopeful and self._prove(goals + conditions, math.inf) and self._has_point(rounds=0):
+        with suppress(Stuck, RecursionError):
+            goals = [goal for group in goals_of(self.claim, self.domain, self.hidden) for goal in group]
+            hopeful = self._prove(goals, 1) or all(map(plausible, goals))
+            if hopeful and self._prove(goals, math.inf) and self._has_point(rounds=0):
                 return self._proof()
-        except (Stuck, RecursionError):
-            pass
         return None
 
     def _has_point(self, rounds: int) -> bool:
@@ -125,46 +112,31 @@ class _Inquiry:
         return bool(rounds) and any(hunt.far_and_narrow(rounds, rounds // 4) is not None for hunt in hunts)
 
     def settle(self) -> Outcome:
-        try:
-            return self._settle()
-        except (Stuck, RecursionError):
-            return self.unknown(Obstacle.NO_RULE)
+        with suppress(Stuck, RecursionError):
+            return self._settle() if self._is_inhabited() else self.unknown(Obstacle.NO_POINT)
+        return self.unknown(Obstacle.NO_RULE)
 
     def _settle(self) -> Outcome:
-        if not self._is_inhabited():
-            return self.unknown(Obstacle.NO_POINT)
-        hunts = [self.hunt(link, part) for link, part in _links(self.claim, self.domain)]
+        hunts = [Hunt(link, part, self.hidden) for link, part in _links(self.claim, self.domain)]
         for hunt in hunts:
             if (point := hunt.nearby()) is not None:
                 return self._refuted(hunt, point)
-        goals, conditions = self._provable_goals()
-        for turn, (steps, stretches, rounds) in enumerate(_TURNS):
-            if goals is not None and self._prove(conditions + goals, steps):
+        goals = self._provable_goals()
+        for turn, (steps, stretches, rounds) in enumerate(_TURNS[:3] if goals is None else _TURNS):
+            if goals is not None and self._prove(goals, steps):
                 return Outcome.of(self._proof())
             for hunt in hunts:
                 point = _scanned(hunt, stretches) if stretches else None
                 if (point := point or hunt.far_and_narrow(rounds, turn)) is not None:
                     return self._refuted(hunt, point)
-            if goals is None and turn > 1:
-                break
         return self.unknown(Obstacle.EXHAUSTED)
-
-    def hunt(self, link: sp.Basic, domain: Domain) -> Hunt:
-        """A series cannot be evaluated at a point, but its closed form can, where it converges."""
-        values, convergent = {}, []
-        for node in (node for node in link.atoms(sp.Sum) if node.limits[-1][2] == sp.oo):
-            with suppress(Stuck):
-                values[node], margins = series(node)
-                convergent += [compared(margin, ">") for margin in margins] + [is_integer(node.limits[-1][1])]
-        return Hunt(substitute(link, values), domain, (*self.hidden, *convergent))
 
     def _is_inhabited(self) -> bool:
         if self._has_point(rounds=0):
             return True
         self._notes.append(Step("The assumptions may contradict each other"))
-        empties = [Goal.empty(part) for part in self._supposed()]
         for steps, _, rounds in _TURNS:
-            if self._prove(empties, steps):
+            if self._prove([Goal.empty(part) for part in self._supposed()], steps):
                 premise = f", with {self.claim.args[0]}" if isinstance(self.claim, sp.Implies) else ""
                 raise DomainError(f"the assumptions contradict each other: no point has {self.domain}{premise}.")
             if self._has_point(rounds):
@@ -172,61 +144,47 @@ class _Inquiry:
                 return True
         return False
 
-    def _provable_goals(self) -> tuple[list[Goal] | None, list[Goal]]:
-        """The goals and conditions; no goals if the claim is seen to be undefined somewhere, or has no rules."""
+    def _provable_goals(self) -> list[Goal] | None:
+        """The conditions and then the goals; None if the claim is seen to be undefined somewhere, or has no rules."""
         try:
-            goals, conditions = self._goals()
+            goals, conditions = goals_of(self.claim, self.domain, self.hidden)
         except Stuck:
             self._obstacle = Obstacle.NO_RULE
             self._notes.append(
                 Step("It holds a function, or a sum, that is not known to be real throughout the domain")
             )
-            return None, []
-        for condition in conditions:
-            if (
-                not self._prove([condition], 12)
-                and (point := Hunt(condition.relation, condition.domain).nearby()) is not None
-            ):
-                values = [sp.Eq(x, point[x], evaluate=False) for x in self.domain.symbols if x in point]
+            return None
+        for need in (need for need in conditions if not self._prove([need], 12)):
+            if (point := Hunt(need.relation, need.domain).nearby()) is not None:
+                values = equations({x: point[x] for x in self.domain.symbols if x in point})
+                words = f"at {', '.join(['{}'] * len(values))}" if values else "as written"
                 self._obstacle = Obstacle.UNDEFINED
-                place = f"at {', '.join(['{}'] * len(values))}" if values else "as written"
                 self._notes.append(
-                    Step(f"It is undefined {place}. Narrow the assumptions, so that", condition.relation, tuple(values))
+                    Step(f"It is undefined {words}. Narrow the assumptions, so that", need.relation, values)
                 )
-                return None, []
-        return goals, conditions
+                return None
+        return conditions + goals
 
     def _refuted(self, hunt: Hunt, point: Exact) -> Outcome:
-        values = tuple(sp.Eq(x, value, evaluate=False) for x, value in Point(point).items())
-        place = f"At {', '.join(['{}'] * len(values))}, exact" if values else "Exact"
         summed = not self.claim.has(hunt.link)
-        steps = (
-            Step(
-                f"{place} evaluation{', with each series summed,' * summed} shows that this is false", hunt.link, values
-            ),
-        )
-        self._refutation = Outcome("refuted", steps, Point(point), hunt.link)
-        whole = isinstance(self.claim, Relational) and not summed
-        region = (
-            within(min(2.0, remaining() / 2), lambda: holding(hunt.link, hunt.domain), lambda: None) if whole else None
-        )
-        return Outcome("refuted", steps, Point(point), hunt.link, region)
+        place = f"At {', '.join(['{}'] * len(point))}, exact" if point else "Exact"
+        words = f"{place} evaluation{', with each series summed,' * summed} shows that this is false"
+        # It is kept, in case the time runs out while the rest of the line is charted.
+        self._refutation = Outcome("refuted", (Step(words, hunt.link, equations(point)),), Point(point), hunt.link)
+        if summed or not isinstance(self.claim, Relational):
+            return self._refutation
+        region = within(min(2.0, remaining() / 2), lambda: holding(hunt.link, hunt.domain), lambda: None)
+        return replace(self._refutation, holds_on=region)
 
     def unknown(self, obstacle: Obstacle) -> Outcome:
         if self._refutation is not None:
             return self._refutation
-        obstacle = self._obstacle or obstacle
-        steps = sum(search.steps for search in self._searches.values())
-        tried = [
-            Step(
-                f"{_WHY[obstacle]}. The search for a proof took {steps} steps: real algebra with bounds on "
-                "logarithms and exponentials, cases, derivatives, induction and interval arithmetic"
-            ),
-            Step("No counterexample turned up among simple points, samples, the edges of the domain or local minima"),
-        ]
-        left = [
-            Step("Not shown", goal.relation)
-            for goal, search in self._searches.items()
-            if search.proof is None and goal.expr.free_symbols
-        ]
-        return Outcome("unknown", (*self._notes, *tried, *left[:1]), obstacle=obstacle)
+        obstacle, steps = self._obstacle or obstacle, sum(search.steps for search in self._searches.values())
+        tried = (
+            f"{_WHY[obstacle]}. The search for a proof took {steps} steps: real algebra with bounds on "
+            "logarithms and exponentials, cases, derivatives, induction and interval arithmetic",
+            "No counterexample turned up among simple points, samples, the edges of the domain or local minima",
+        )
+        left = [goal for goal, search in self._searches.items() if search.proof is None and goal.expr.free_symbols]
+        notes = (*self._notes, *map(Step, tried), *(Step("Not shown", goal.relation) for goal in left[:1]))
+        return Outcome("unknown", notes, obstacle=obstacle)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 
 import sympy as sp
 
@@ -15,20 +14,18 @@ from symbounds.kernel.rules import algebraic as rules
 THREE_WAYS = (">", "==", "<")
 
 
-@dataclass(frozen=True)
 class Move:
     """`cost` orders the search: the higher, the longer the subgoals wait."""
 
-    cost: float
-    rule: Reduction
-    hints: tuple[Hashable, ...] = ()
+    def __init__(self, cost: float, rule: Reduction, *hints: Hashable) -> None:
+        self.cost, self.rule, self.hints = cost, rule, hints
 
 
 Moves = Iterator[Move]
 
 
 def cut(cost: float, expr: sp.Expr, relations: tuple[str, ...] = (">", "<=")) -> Move:
-    return Move(cost, rules.split, (expr, relations))
+    return Move(cost, rules.split, expr, relations)
 
 
 def outer_atoms(expr: sp.Expr) -> list[sp.Expr]:
@@ -39,7 +36,6 @@ def outer_atoms(expr: sp.Expr) -> list[sp.Expr]:
 
 def parts(expr: sp.Basic, *heads: type[sp.Basic]) -> list[sp.Expr]:
     """The distinct subexpressions of these kinds that hold a variable, innermost first. None is inside a sum."""
-    found = (
-        [] if isinstance(expr, sp.Sum | sp.Piecewise | Binder) else [p for arg in expr.args for p in parts(arg, *heads)]
-    )
+    args = () if isinstance(expr, sp.Sum | sp.Piecewise | Binder) else expr.args
+    found = [part for arg in args for part in parts(arg, *heads)]
     return list(dict.fromkeys(found + ([expr] if isinstance(expr, heads) and expr.free_symbols else [])))

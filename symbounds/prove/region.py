@@ -8,7 +8,6 @@ from contextlib import suppress
 from fractions import Fraction
 
 import sympy as sp
-from sympy.core.relational import Relational
 
 from symbounds.expr.domain import Domain, Limit
 from symbounds.expr.errors import LimitError, Undecided
@@ -18,7 +17,8 @@ from symbounds.expr.terms.definedness import defined
 from symbounds.kernel.algebra.probes import Exact, is_long
 from symbounds.kernel.evaluation.chart import Cut, Intervals, SignChart
 from symbounds.kernel.evaluation.line import End, bounds
-from symbounds.prove.numbers import roundest_between, simplest_between
+from symbounds.kernel.proof import Inequality
+from symbounds.prove.samples import roundest_between, simplest_between
 
 _MOST_STRETCHES = 300
 _MOST_PIECES = 4
@@ -28,7 +28,7 @@ _LONGEST_END = 10**500
 
 
 def _is_on_a_line(link: sp.Basic, domain: Domain) -> bool:
-    return len(domain.symbols) == 1 and isinstance(link, Relational) and link.rel_op not in ("==", "!=")
+    return len(domain.symbols) == 1 and isinstance(link, Inequality)
 
 
 def _charted(link: sp.Basic, domain: Domain, most: int) -> tuple[SignChart, Intervals, Intervals]:

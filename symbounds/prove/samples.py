@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import lru_cache
 
 import sympy as sp
@@ -14,6 +15,9 @@ from symbounds.kernel.algebra.bounds import limits, solved
 from symbounds.kernel.algebra.polynomial import coefficients
 from symbounds.kernel.algebra.probes import BITS, Chart, Table, is_long, scatter
 from symbounds.kernel.proof import Goal, Stuck
+
+# Coordinates of the samples of one variable.
+_LINE = (-math.inf, -24, -14, -9, -6.5, *(k / 3 + 0.04 for k in range(-15, 16)), 6.5, 9, 14, 24, math.inf)
 
 
 def _root(equation: sp.Eq, x: sp.Symbol, domain: Domain) -> sp.Expr | None:
@@ -49,23 +53,41 @@ def charts(domain: Domain, long: bool) -> list[Chart]:
     return [_chart(domain, order, long) for order in orders]
 
 
-_LINE = (-math.inf, -24, -14, -9, -6.5, *(k / 3 + 0.04 for k in range(-15, 16)), 6.5, 9, 14, 24, math.inf)
+def simplest_between(lo: Fraction, hi: Fraction) -> Fraction:
+    """A fraction from `lo` to `hi` that is short to write: round if they are far apart, else of least denominator."""
+    if not lo <= 0 <= hi and max(-lo, hi) >= Fraction(1, 100) and min(abs(lo), abs(hi)) <= 100:
+        for most in (10**k for k in range(5)):
+            nearest = (point.limit_denominator(most) for point in (lo, (lo + hi) / 2, hi))
+            if inside := [near for near in nearest if lo <= near <= hi]:
+                return min(inside, key=lambda near: near.denominator)
+    return roundest_between(lo, hi)
+
+
+def roundest_between(lo: Fraction, hi: Fraction) -> Fraction:
+    """A number from `lo` to `hi` with the fewest significant digits."""
+    if lo <= 0:
+        return Fraction(0) if hi >= 0 else -roundest_between(-hi, -lo)
+    if lo == hi:
+        return lo
+    unit = Fraction(10) ** (math.floor((hi.numerator.bit_length() - hi.denominator.bit_length()) * math.log10(2)) + 2)
+    while math.ceil(lo / unit) * unit > hi:
+        unit /= 10
+    return math.ceil(lo / unit) * unit
 
 
 @lru_cache(maxsize=128)
 def samples(domain: Domain, long: bool) -> Table:
     """The same few dozen points each time; in ascending order if there is one variable."""
     maps = charts(domain, long)
-    wanted = 24 + 12 * min(len(domain.symbols), 4) if domain.symbols else 1
     if len(domain.symbols) == 1:
         (x,) = domain.symbols
         line = {point[x].mid().man_exp(): point for point in maps[0].place([[s] for s in _LINE])}
         return Table(sorted(line.values(), key=lambda point: point[x].mid()))
-    return scatter(maps, wanted)
+    return scatter(maps, 24 + 12 * min(len(domain.symbols), 4) if domain.symbols else 1)
 
 
 def table(goal: Goal) -> Table:
-    return samples(goal.domain, is_long(goal.expr, *goal.domain.constraints))
+    return samples(goal.domain, is_long(goal.parts))
 
 
 def signs(expr: sp.Expr, goal: Goal) -> tuple[int | None, ...]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 import itertools
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import sympy as sp
@@ -13,6 +14,7 @@ from symbounds.expr.budget import tick
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.kernel.algebra.lemmas import CURVES, ORDER, TANGENTS
 from symbounds.kernel.algebra.probes import is_long
+from symbounds.kernel.algebra.simplify import node_count
 from symbounds.kernel.algebra.solver import QUICK
 from symbounds.kernel.proof import Goal, Proved, Stuck
 from symbounds.kernel.rules import algebraic as rules
@@ -26,39 +28,20 @@ Tactic = Callable[[Goal], Moves]
 _MOST_NODES = 1_100
 _STEP = 0.25
 _AFTER_FORCED = 3
-
-
-def _atoms(goal: Goal) -> list[sp.Expr]:
-    return parts(sp.Tuple(goal.expr, *goal.domain.constraints), sp.Function, sp.Sum)
-
-
-def _size(thing: sp.Basic) -> int:
-    return 1 + sum(map(_size, thing.args))
+# Further questions for Z3: the cost of each, the lemmas that it gets, and its work.
+_WITH_LOGARITHMS = ((0.5, TANGENTS, 3), (2, CURVES, 5), (6, CURVES, 30))
+_WITHOUT = ((0.5, ORDER, 10), (4, ORDER, 60))
 
 
 def _difficulty(goal: Goal) -> float:
-    size = sum(map(_size, (goal.expr, *goal.domain.constraints)))
-    atoms = sum(0.3 if isinstance(atom, sp.log | sp.exp) else 1.2 for atom in _atoms(goal))
-    return 0.5 * len(goal.expr.free_symbols) + atoms + size / 80
-
-
-def _is_thin(goal: Goal) -> bool:
-    return any(isinstance(c, sp.Eq) for c in goal.domain.constraints) or any(
-        r.lo == r.hi for _, r in goal.domain.ranges
-    )
+    atoms = sum(0.3 if isinstance(atom, sp.log | sp.exp) else 1.2 for atom in parts(goal.parts, sp.Function, sp.Sum))
+    return 0.5 * len(goal.expr.free_symbols) + atoms + (node_count(goal.parts) - 1) / 80
 
 
 def _by_solver(goal: Goal) -> Moves:
-    if not goal.expr.free_symbols and not goal.domain.constraints:
-        return
-    yield Move(0, rules.decide, (ORDER, 2 * QUICK))
-    if not goal.expr.has(sp.log, sp.exp) and not any(c.has(sp.log, sp.exp) for c in goal.domain.constraints):
-        yield from (Move(cost, rules.decide, (ORDER, work * QUICK)) for cost, work in ((0.5, 10), (4, 60)))
-    else:
-        yield from (Move(cost, rules.decide, (level, work * QUICK)) for cost, level, work in _SOLVER_LEVELS)
-
-
-_SOLVER_LEVELS = ((0.5, TANGENTS, 3), (2, CURVES, 5), (6, CURVES, 30))
+    if goal.expr.free_symbols or goal.domain.constraints:
+        harder = _WITH_LOGARITHMS if goal.parts.has(sp.log, sp.exp) else _WITHOUT
+        yield from (Move(cost, rules.decide, level, work * QUICK) for cost, level, work in ((0, ORDER, 2), *harder))
 
 
 def _by_boxes(goal: Goal) -> Moves:
@@ -66,9 +49,9 @@ def _by_boxes(goal: Goal) -> Moves:
         return
     room = least_margin(goal)
     if len(goal.expr.free_symbols) == 1:
-        yield from (Move(0 if room > 1e-4 else 1, boxes.sweep, (40,)), Move(3, boxes.sweep, (400,)))
+        yield from (Move(0 if room > 1e-4 else 1, boxes.sweep, 40), Move(3, boxes.sweep, 400))
     if 1 <= len(goal.expr.free_symbols) <= 3 and room > 1e-6:
-        yield from (Move(2, boxes.bisect, (100,)), Move(6, boxes.bisect, (2_000,)))
+        yield from (Move(2, boxes.bisect, 100), Move(6, boxes.bisect, 2_000))
 
 
 # Each tactic with the cost at which the search first consults it.
@@ -94,10 +77,7 @@ _TACTICS: tuple[tuple[float, Tactic], ...] = (
     (0.6, algebra.by_peeling),
 )
 # These need what the normal form would spell out.
-_EARLY_TACTICS: tuple[tuple[float, Tactic], ...] = (
-    (0.5, functions.by_counting),
-    (0.5, functions.by_entropy_bounds),
-)
+_EARLY_TACTICS = ((0.5, functions.by_counting), (0.5, functions.by_entropy_bounds))
 
 
 @dataclass(eq=False)
@@ -141,7 +121,11 @@ class Search:
             cost, _, node, task = heapq.heappop(self._queue)
             if self._is_wanted(node, set()):
                 self.steps += 1
-                self._do(node, task, cost)
+                with suppress(Stuck, Undecided, Undefined, RecursionError):
+                    if isinstance(task, Move):
+                        self._apply(node, task, cost)
+                    else:
+                        self._consult(node, task, cost)
         return self.proof
 
     def _is_wanted(self, node: _Node, seen: set[_Node]) -> bool:
@@ -149,15 +133,6 @@ class Search:
             return False
         seen.add(node)
         return node is self._root or any(self._is_wanted(attempt.node, seen) for attempt in node.waiting)
-
-    def _do(self, node: _Node, task: Move | Tactic, cost: float) -> None:
-        try:
-            if isinstance(task, Move):
-                self._apply(node, task, cost)
-            else:
-                self._consult(node, task, cost)
-        except (Stuck, Undecided, Undefined, RecursionError):
-            return
 
     def _consult(self, node: _Node, tactic: Tactic, cost: float) -> None:
         if tactic is _forced:
@@ -198,10 +173,8 @@ class Search:
                 parent.proofs[node.goal] = node.proof
                 self._advance(parent)
             return
-        goal, tidy = (
-            max(left, key=lambda goal: (not _is_thin(goal), _difficulty(goal))),
-            attempt.move.rule is rules.simplify,
-        )
+        goal = max(left, key=lambda goal: (not goal.is_thin, _difficulty(goal)))
+        tidy = attempt.move.rule is rules.simplify
         child = self._node(goal, tidy, self._cost_of(goal, tidy, attempt))
         child.waiting.append(attempt)
         if child.proof is not None:
@@ -218,25 +191,23 @@ class Search:
 
 
 def _is_sound_bet(goal: Goal) -> bool:
-    return _size(goal.expr) <= _MOST_NODES and plausible(goal)
+    return node_count(goal.expr) <= _MOST_NODES and plausible(goal)
 
 
 def _tidying(goal: Goal) -> Moves:
     yield Move(0, rules.simplify)
-    yield Move(1.5, rules.decide, (TANGENTS, 2 * QUICK))
+    yield Move(1.5, rules.decide, TANGENTS, 2 * QUICK)
     try:
         rules.simplify(goal)
     except Stuck:
         yield from _forced(goal)
-        yield Move(0, rules.logarithms, (goal.relation.lhs,))
+        yield Move(0, rules.logarithms, goal.relation.lhs)
 
 
 def _forced(goal: Goal) -> Moves:
     """The first move that loses nothing, if there is one."""
     for move in itertools.chain(algebra.equations(goal), algebra.bystanders(goal), algebra.corners(goal)):
-        try:
+        with suppress(Stuck):
             if goal not in move.rule(goal, *move.hints).subgoals:
                 yield move
                 return
-        except Stuck:
-            continue

@@ -10,7 +10,6 @@ from contextlib import suppress
 from fractions import Fraction
 
 import sympy as sp
-from flint import arb
 from sympy.core.relational import Relational
 
 from symbounds.expr.budget import tick
@@ -21,29 +20,19 @@ from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.signs import Sign
 from symbounds.expr.terms.nodes import ForAll, HasValue
-from symbounds.kernel.algebra.probes import (
-    BITS,
-    Chart,
-    Exact,
-    Sample,
-    coordinate,
-    is_long,
-    simple_values,
-    simplest_first,
-    takes_quadrature,
-    value,
-)
+from symbounds.kernel.algebra import probes
+from symbounds.kernel.algebra.infinite_series import series
+from symbounds.kernel.algebra.probes import BITS, Chart, Exact, Sample, simple_values, simplest_first, value
 from symbounds.kernel.evaluation import balls
 from symbounds.kernel.evaluation.balls import truth
 from symbounds.kernel.evaluation.exact import floor_of, holds
 from symbounds.kernel.evaluation.line import fraction
-from symbounds.kernel.proof import Stuck
+from symbounds.kernel.proof import Stuck, compared
 from symbounds.kernel.rules.obligations import goals_for, is_shown
-from symbounds.prove.numbers import simplest_between
-from symbounds.prove.samples import charts, samples
+from symbounds.prove.samples import charts, samples, simplest_between
 
 _FAR = [build(sp.Pow, sp.Integer(10), sp.Integer(k)) for k in (10**5, 10**10, 10**100, 10**1000)]
-_MOST_LOGARITHM = 4_000
+_MOST_LOGARITHM, _MOST_TERMS = 4_000, 20_000
 _LONGEST_SETTLED, _MOST_BITS = 700, 1 << 16
 
 
@@ -58,21 +47,19 @@ def is_true(condition: sp.Basic, point: Exact) -> bool | None:
 
     try:
         if condition.has(ForAll, HasValue):
-            with suppress(Stuck):
-                return is_shown(goals_for(substitute(condition, point), Domain())) or None
-            return None
-        if (length := _length(point)) < _LONGEST_SETTLED:
+            return is_shown(goals_for(substitute(condition, point), Domain())) or None
+        if (length := _length(*point.values())) < _LONGEST_SETTLED:
             return holds(condition, point)
         # Algebra on a long number can start a primality test, which no budget interrupts.
         with precision(min(8 * length, _MOST_BITS)):
             return truth(condition, by_enclosure)
-    except SymboundsError:
+    except (SymboundsError, Stuck):
         return None
 
 
-def _length(point: Exact) -> int:
-    """The bits of the longest rational in a point."""
-    rationals = (r for v in point.values() if isinstance(v, sp.Expr) for r in v.atoms(sp.Rational))
+def _length(*numbers: sp.Expr) -> int:
+    """The bits of the longest rational in some numbers."""
+    rationals = (r for v in numbers if isinstance(v, sp.Expr) for r in v.atoms(sp.Rational))
     return max((r.p.bit_length() + r.q.bit_length() for r in rationals), default=0)
 
 
@@ -83,8 +70,14 @@ class Hunt:
     """
 
     def __init__(self, link: sp.Basic, domain: Domain, requires: Sequence[sp.Basic] = ()) -> None:
-        self.link, self.domain, self.requires = link, domain, requires
-        self._long = is_long(link, *domain.constraints)
+        self.domain, self.requires, values = domain, list(requires), {}
+        # A series cannot be evaluated at a point, but its closed form can, where it converges.
+        for node in (node for node in link.atoms(sp.Sum) if node.limits[-1][2] == sp.oo):
+            with suppress(Stuck):
+                values[node], margins = series(node)
+                self.requires += [compared(margin, ">") for margin in margins] + [is_integer(node.limits[-1][1])]
+        self.link = link = substitute(link, values)
+        self._long = probes.is_long(link, *domain.constraints)
         self._charts = charts(domain, self._long)
 
     def confirms(self, point: Exact) -> bool:
@@ -100,22 +93,19 @@ class Hunt:
         return all(is_true(c, point) for c in conditions) and is_true(self.link, point) is False
 
     def _may_fail(self, point: Exact) -> bool:
-        if self._long and any(
-            not v.is_Rational or abs(v) > 20_000 for x, v in point.items() if self.domain.range(x).integer
-        ):
+        counts = [v for x, v in point.items() if self.domain.range(x).integer]
+        if self._long and any(not v.is_Rational or abs(v) > _MOST_TERMS for v in counts):
             return False
         if not isinstance(self.link, Relational):
             return True
-        length = _length(point)
+        length = _length(*point.values())
         with precision(BITS + 3 * length):
             margin = value(gap(self.link), point)
         if self.link.rel_op == "==":
             return bool(margin > 0 or margin < 0)
         # A tie can only be settled by algebra, which is worth its cost at a modest point alone.
         may_tie = self.link.rel_op in (">", "<", "!=") and length < 40 and not any(v.has(Held) for v in point.values())
-        return bool(
-            margin < 0 or (may_tie and margin.is_finite() and margin.contains(0)) or (margin.is_nan() and length < 8)
-        )
+        return bool(length < 8 if margin.is_nan() else margin < 0 or (may_tie and margin.is_finite() and 0 in margin))
 
     def nearby(self) -> Exact | None:
         """Among simple points, and the domain's usual samples."""
@@ -131,7 +121,7 @@ class Hunt:
     def far_and_narrow(self, rounds: int, seed: int) -> Exact | None:
         """Among many more samples, on the edges and far out; then by descent from the tightest."""
         rng = random.Random(seed)
-        if takes_quadrature(self.link):
+        if probes.takes_quadrature(self.link):
             rounds //= 4
         simple = itertools.islice(self._simple_points(), 50 + 100 * seed, 150 + 100 * seed)
         if (found := self.first(itertools.chain(simple, self._edge_points(rng, 20)))) is not None:
@@ -139,15 +129,14 @@ class Hunt:
         starts = []
         for i in range(40 * rounds if self.domain.symbols else 0):
             chart = self._charts[i % len(self._charts)]
-            place = [coordinate(rng) * (rng.choice((1, 5, 30, 200)) if i % 2 else 1) for _ in chart.order]
+            place = [probes.coordinate(rng) * (rng.choice((1, 5, 30, 200)) if i % 2 else 1) for _ in chart.order]
             margin, found = self._probe(chart, place)
             if found is not None:
                 return found
             starts.append((margin, i, chart, [math.asinh(max(-30, min(s, 30)) if math.isinf(s) else s) for s in place]))
         moderate = sorted(start for start in starts if max(map(abs, start[3])) < 2.5)
-        for margin, _, chart, start in itertools.islice(
-            itertools.chain(*zip(moderate, sorted(starts), strict=False)), rounds
-        ):
+        tightest = [start for pair in zip(moderate, sorted(starts), strict=False) for start in pair]
+        for margin, _, chart, start in tightest[:rounds]:
             if margin < 2 and (found := self._descend(chart, start)) is not None:
                 return found
         return self.first(self._far_points()) if seed == 0 else None
@@ -231,9 +220,7 @@ class Hunt:
         """A point near the sample that is confirmed, with coordinates as simple as they can be made."""
         fixed = self._charts[0].fixed
         try:
-            point = self._completed(
-                {x: sp.Rational(fraction(arb(v).mid())) for x, v in sample.items() if x not in fixed}
-            )
+            point = self._completed({x: sp.Rational(fraction(v.mid())) for x, v in sample.items() if x not in fixed})
         except SymboundsError:
             return None
         if not self.confirms(point):
@@ -248,15 +235,11 @@ class Hunt:
         yield from itertools.takewhile(lambda v: v != number, _simple_values(own)[:12])
         origin = min((end for end in (sp.S.Zero, own.lo, own.hi) if end.is_finite), key=lambda end: abs(number - end))
         offset = Fraction((number - origin).p, (number - origin).q)
-        for bits in (
-            (0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 45, 70, 100) if number.p.bit_length() + number.q.bit_length() > 8 else ()
-        ):
+        for bits in (0, 1, 2, 3, 5, 7, 10, 14, 20, 30, 45, 70, 100) if _length(number) > 8 else ():
             spread = 1 + Fraction(4, 2**bits)
             for pair in ((offset, offset * spread), (offset / spread, offset)):
                 near = origin + sp.Rational(simplest_between(*sorted(pair)))
-                if (near.is_Integer or not own.integer) and len(bin(near.p * near.q)) <= len(
-                    bin(number.p * number.q)
-                ) + 4:
+                if (near.is_Integer or not own.integer) and _length(near) <= _length(number) + 4:
                     yield near
 
 

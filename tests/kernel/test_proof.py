@@ -6,8 +6,9 @@ import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symbounds.expr.domain import Limit, is_integer, is_real
+from symbounds.expr.domain import Domain, Limit, is_integer, is_real
 from symbounds.expr.functions import BinomialSum, U
+from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.infinite_series import series
 from symbounds.kernel.algebra.lemmas import CURVES, lemmas
 from symbounds.kernel.algebra.limits import limit_at
@@ -183,3 +184,10 @@ def test_stirling_brackets_the_factorial(a, terms):
     *_, lo, hi = special.stirling(Goal(sp.factorial(x), True, POSITIVE), sp.factorial(x), terms).terms
     remainder = (sp.loggamma(a + 1) - sp.log(2 * sp.pi * a) / 2 - a * sp.log(a) + a).evalf(50)
     assert max(0, lo.subs(x, a)) < remainder < hi.subs(x, a)
+
+
+@pytest.mark.parametrize("power", [-3, -2, -1, 2, 3])
+@pytest.mark.parametrize("end", [x <= 1, x < 1, x >= 1], ids=str)
+def test_the_trend_of_a_power_beside_its_pole(power, end):
+    f, start = (x - 1) ** power, sp.Integer(3 if isinstance(end, sp.Ge) else -3)
+    assert sp.sign(f.subs(x, start + 1) - f.subs(x, start)) in trend(f, x, Domain().assuming(end))

@@ -27,8 +27,8 @@ from symbounds.expr.terms.nodes import Binder, Extremum, as_total
 from symbounds.kernel.evaluation.exact import holds
 from symbounds.kernel.proof import RULES, TRUSTED, Fact, Proved, Stuck, rule
 from symbounds.kernel.rules import logic
-from symbounds.prove.decide import counterexample
 from symbounds.prove.outcome import Outcome
+from symbounds.prove.witness import Hunt
 
 SOURCES = sorted(Path(sb.__file__).parent.rglob("*.py"))
 VALUES = [sp.Rational(p, q) for q in (1, 2, 5) for p in (-7, -3, -2, -1, 0, 1, 2, 3, 4, 9, 60, 900)]
@@ -48,7 +48,8 @@ def test_every_rule_has_cases():
 
 
 def is_false(goal):
-    return counterexample(goal.relation, goal.domain) is not None
+    hunt = Hunt(goal.relation, goal.domain)
+    return hunt.nearby() is not None or hunt.far_and_narrow(3, 0) is not None
 
 
 @pytest.mark.parametrize(("name", "case"), each(REDUCTIONS))
@@ -148,7 +149,7 @@ def test_a_conclusion_holds_wherever_its_hypotheses_do(name, case):
 def test_nothing_outside_the_kernel_makes_a_proved_fact():
     fact = logic.assume(x > 0, Domain())
     with pytest.raises(TypeError, match="only a rule"):
-        Proved(object(), Domain(), x > 0, logic.assume)
+        Proved(x > 0, Domain(), seal=object(), rule=logic.assume)
     with pytest.raises((TypeError, ValueError), match="seal"):
         dataclasses.replace(fact, domain=Domain())
     with pytest.raises(dataclasses.FrozenInstanceError):

@@ -51,6 +51,7 @@ def test_cases(case):
         ("Sum(1/k**2,(k,1,n)) <= 2",),
         ("Phi(n,d) <= 2*n**d/factorial(d)", "d integer", "n >= d"),
         ("(d/n)**d*Sum(binomial(n,i),(i,0,d)) <= Sum(binomial(n,i)*(d/n)**i,(i,0,d)) <= exp(d)", "d integer", "n >= d"),
+        ("Sum(1/(k+a)**2,(k,1,n)) <= 1/a",),
         ("x*y <= 1/2", "x**2+y**2 = 1"),
         ("(1-p)**n >= 1-n*p", "0 <= p <= 1"),
         ("floor(x)+floor(y) <= floor(x+y)", "x real", "y real"),

@@ -29,3 +29,8 @@ def test_a_real_top_is_unknown_until_it_is_assumed_whole(claim):
     between = ["x >= 2", "x <= 5/2", "p = 1/3"]
     assert check(claim, between).status == "unknown"
     assert check(claim, [*between, "x integer"]).status == "proved"
+
+
+@pytest.mark.parametrize(("least", "status"), [(0, "refuted"), (1, "proved")])
+def test_an_empty_sum_is_zero_where_its_term_has_no_value(least, status):
+    assert check("Sum(1/n, (i, 1, n)) >= 1", ["n integer", f"n >= {least}"]).status == status

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from contextlib import suppress
 from functools import lru_cache
 
 import sympy as sp
@@ -14,7 +14,7 @@ from symbounds.kernel.algebra.normal import normal, without_denominator
 from symbounds.kernel.algebra.polynomial import coefficients, collected, exponential
 from symbounds.kernel.algebra.signs import is_whole
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Stuck, compared
+from symbounds.kernel.proof import Inequality, Stuck, compared, others
 
 
 def isolate(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> tuple[sp.Expr, int] | None:
@@ -47,8 +47,12 @@ def _inside(part: sp.Expr, level: sp.Expr, domain: Domain) -> sp.Expr | None:
     return None
 
 
-def others(domain: Domain, constraint: sp.Basic) -> Domain:
-    return replace(domain, constraints=tuple(c for c in domain.constraints if c != constraint))
+def solution(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> tuple[sp.Expr, int] | None:
+    """Like `isolate`, with the value in normal form. It is never stuck."""
+    with suppress(Stuck):
+        if found := isolate(expr, x, domain):
+            return normal(found[0], domain), found[1]
+    return None
 
 
 @lru_cache(maxsize=4096)
@@ -56,13 +60,9 @@ def solved(constraint: sp.Basic, x: sp.Symbol, domain: Domain) -> Limit | None:
     """The limit that a constraint of the domain puts on `x`. For an equation, only its value counts."""
     if not isinstance(constraint, Relational) or constraint.rel_op == "!=" or x not in constraint.free_symbols:
         return None
-    try:
-        found = isolate(gap(constraint), x, others(domain, constraint))
-        if found is None:
-            return None
-        value, side = normal(found[0], others(domain, constraint)), found[1]
-    except Stuck:
+    if (found := solution(gap(constraint), x, others(domain, constraint))) is None:
         return None
+    value, side = found
     if is_strict(constraint) and domain.range(x).integer and is_whole(value, domain):
         return Limit(value + side, side, False)
     return Limit(value, side, is_strict(constraint))
@@ -70,7 +70,7 @@ def solved(constraint: sp.Basic, x: sp.Symbol, domain: Domain) -> Limit | None:
 
 def limits(x: sp.Symbol, domain: Domain) -> list[Limit]:
     """Limits that `x` keeps throughout the domain, those of its range last."""
-    found = [solved(c, x, domain) for c in domain.constraints if isinstance(c, Relational) and c.rel_op != "=="]
+    found = [solved(c, x, domain) for c in domain.constraints if isinstance(c, Inequality)]
     return list(dict.fromkeys([limit for limit in found if limit] + domain.range(x).limits))
 
 

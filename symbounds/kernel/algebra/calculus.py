@@ -57,7 +57,7 @@ def _partial_signs(expr: sp.Expr, domain: Domain) -> list[Sign]:
     base, exponent = signs
     if base.is_positive:
         return [exponent, sign_on(expr.base - 1, domain)]
-    if expr.exp.is_Integer and expr.exp % 2 and (expr.exp > 0 or base.is_negative):
+    if expr.exp.is_Integer and expr.exp % 2 and (expr.exp > 0 or base.direction):
         return [exponent, ANY]
     if expr.exp.is_Integer and base.direction < 0:
         return [-exponent, ANY]

@@ -10,9 +10,10 @@ import sympy as sp
 from symbounds.expr.domain import Domain
 from symbounds.expr.functions import BinomialSum, BinomialTail
 from symbounds.expr.rebuild import build, substitute
-from symbounds.kernel.algebra.infinite_series import FEW, as_geometric, is_few, series
+from symbounds.expr.terms.definedness import defined
+from symbounds.kernel.algebra.infinite_series import FEW, as_geometric, is_few, series, weighted
 from symbounds.kernel.algebra.polynomial import collected, expanded, factors
-from symbounds.kernel.algebra.signs import is_whole
+from symbounds.kernel.algebra.signs import evident, is_whole
 from symbounds.kernel.algebra.solver import shows
 
 
@@ -120,8 +121,10 @@ def summed(node: sp.Sum, domain: Domain) -> sp.Expr:
         return node
     if is_few(count := expanded(last - first + 1)):
         return sp.Add(*(substitute(term, {i: first + k}) for k in range(count)))
-    if i not in term.free_symbols and shows(count, domain):
-        return count * term
+    if i not in term.free_symbols:
+        # An empty sum has a value even where its term has none.
+        is_real = all(evident(need, domain) for need in defined(term))
+        return count * term if shows(count, domain, strict=not is_real) else node
     return _by_binomial_theorem(node, domain) or node
 
 
@@ -141,11 +144,8 @@ def _by_binomial_theorem(node: sp.Sum, domain: Domain) -> sp.Expr | None:
             a, scale = a * base**slope, scale * build(sp.Pow, base, offset)
         else:
             return None
-    total, whole = sp.S.Zero, collected(a + b)
-    for k in range(max(0, sp.degree(rest, i)) + 1):
-        if k and not shows(whole**2, domain, True):
-            return None
-        # Newton's expansion of P in the binomial(i, k), each of which has a sum of its own.
-        difference = sum((-1) ** (k - j) * math.comb(k, j) * rest.xreplace({i: sp.Integer(j)}) for j in range(k + 1))
-        total += difference * binomial(domain, n, sp.Integer(k)) * a**k * build(sp.Pow, whole, n - k)
-    return scale * total
+    # The derivatives of (a z + b)**n come with a division by it.
+    if rest.has(i) and not shows(collected(a + b) ** 2, domain, True):
+        return None
+    whole, z = collected(a + b), sp.Dummy("z")
+    return scale * substitute(weighted(rest, i, (whole + a * (z - 1)) ** n, z), {z: sp.S.One})

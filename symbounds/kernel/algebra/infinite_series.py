@@ -25,11 +25,10 @@ def as_geometric(term: sp.Expr, i: sp.Symbol) -> tuple[list[tuple[sp.Expr, sp.Ex
         base, exponent = factor.as_base_exp()
         offset, moving = sp.expand(exponent).as_independent(i, as_Add=True)
         slope = sp.expand(moving / i)
-        if base.has(i) or slope == 0 or slope.has(i):
-            rest.append(factor)
-        elif slope.is_Integer:
+        is_geometric = not base.has(i) and slope != 0 and not slope.has(i)
+        if is_geometric and slope.is_Integer:
             found.append((base, slope, offset))
-        elif base is sp.E:
+        elif is_geometric and base is sp.E:
             found.append((sp.exp(slope), sp.S.One, sp.S.Zero))
             rest.append(sp.exp(offset))
         else:
@@ -72,14 +71,20 @@ def series(node: sp.Sum) -> tuple[sp.Expr, tuple[sp.Expr, ...]]:
     return scale * total, (1 - ratio, 1 + ratio)
 
 
+def weighted(weight: sp.Expr, i: sp.Symbol, series: sp.Expr, z: sp.Symbol) -> sp.Expr:
+    """A power series in z, with its i-th term multiplied by a polynomial in i."""
+    if weight != 0 and sp.degree(weight, i) > FEW:
+        raise Stuck
+    total = sp.S.Zero
+    for coefficient in reversed(sp.Poly(weight, i).all_coeffs()):
+        total, series = total + coefficient * series, z * series.diff(z)
+    return total
+
+
 def _with_moments(weight: sp.Expr, i: sp.Symbol, first: int, ratio: sp.Expr, exponential: bool) -> sp.Expr:
     """The sum from `first` of weight(i) ratio**i, divided by i! if exponential."""
     z = sp.Dummy("z")
-    moment, total = sp.exp(z) if exponential else 1 / (1 - z), sp.S.Zero
-    if weight != 0 and sp.degree(weight, i) > FEW:
-        raise Stuck
-    for coefficient in reversed(sp.Poly(weight, i).all_coeffs()):
-        total, moment = total + coefficient * moment, z * moment.diff(z)
+    total = weighted(weight, i, sp.exp(z) if exponential else 1 / (1 - z), z)
     for k in range(first):
         total -= weight.xreplace({i: sp.Integer(k)}) * z**k / (math.factorial(k) if exponential else 1)
     return substitute(total, {z: ratio})
@@ -107,13 +112,11 @@ def _of_reciprocals(fractions: tuple[sp.Expr, ...], i: sp.Symbol, first: int) ->
     total = divergent = sp.S.Zero
     for fraction in fractions:
         c, powers = factors(fraction)
-        if len(powers) != 1 or not is_few(skipped := powers[0][0] - i + first - 1):
-            raise Stuck
-        s = -powers[0][1]
-        if not 0 < s <= FEW:
+        (base, k), *more = powers or [(i, 0)]
+        if more or not is_few(skipped := base - i + first - 1) or not 0 < (s := -k) <= FEW:
             raise Stuck
         divergent += c if s == 1 else 0
-        total += c * ((0 if s == 1 else sp.zeta(s)) - sum(sp.Rational(1, k**s) for k in range(1, skipped + 1)))
+        total += c * ((0 if s == 1 else sp.zeta(s)) - sp.harmonic(skipped, s))
     if divergent != 0:
         raise Stuck
     return total

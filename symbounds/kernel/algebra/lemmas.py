@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import sympy as sp
 
 from symbounds.expr.domain import Domain
-from symbounds.expr.functions import BinomialSum, Held, U, declaration_of
+from symbounds.expr.functions import BinomialSum, Declaration, Held, U, declaration_of
 from symbounds.expr.rebuild import build, instance
 from symbounds.kernel.algebra.signs import evident, is_whole
 
@@ -69,21 +69,19 @@ def _own(atom: sp.Expr, domain: Domain) -> list[Clause]:
     if isinstance(atom, sp.Abs | sp.Max | sp.Min):
         options, side = (x, -x) if isinstance(atom, sp.Abs) else atom.args, -1 if isinstance(atom, sp.Min) else 1
         return [*_each(*((side * (atom - a), ">=") for a in options)), tuple((atom - a, "==") for a in options)]
-    if isinstance(atom, sp.floor | sp.ceiling):
-        lost = x - atom if isinstance(atom, sp.floor) else atom - x
-        return _each((lost, ">="), (1 - lost, ">"))
-    if isinstance(atom, sp.LambertW | U) and (function := declaration_of(atom)) and function.inverse:
+    if (function := declaration_of(atom)) is None:
+        return []
+    if way := function.rounds:
+        return _each((way * (atom - x), ">="), (1 - way * (atom - x), ">"))
+    if isinstance(atom, sp.LambertW | U) and function.inverse:
         return _each((atom - function.values.lo, ">="), (instance(function.inverse, atom) - x, "=="))
     if isinstance(atom, sp.sin | sp.cos):
         return _of_waves(x)
-    return _of_counts(atom, domain) + list(_declared(atom, domain))
+    return _of_counts(atom, domain) + list(_declared(atom, function, domain) if atom.free_symbols else ())
 
 
-def _declared(atom: sp.Expr, domain: Domain) -> Iterator[Clause]:
+def _declared(atom: sp.Expr, function: Declaration, domain: Domain) -> Iterator[Clause]:
     """The values, the sign and the bounds that a function's declaration gives."""
-    function = declaration_of(atom)
-    if function is None or not atom.free_symbols:
-        return
     yield from _each(*((side * (atom - end), ">" if strict else ">=") for end, side, strict in function.values.limits))
     if function.sign:
         yield from _same_sign(atom, instance(function.sign, *atom.args))
@@ -138,9 +136,8 @@ def _of_logarithms(atoms: list[sp.Expr], level: int) -> Iterator[Clause]:
     pairs += [(a, a.args[0]) for a in atoms if isinstance(a, sp.exp)] + [(a, sp.S.One) for a in atoms if a is sp.E]
     moving = [pair for pair in pairs if pair[0].free_symbols]
     fixed = [(sp.S.One, sp.S.Zero)] + [pair for pair in pairs if not pair[0].free_symbols]
-    for (u, log_u), (v, log_v) in itertools.chain(
-        itertools.product(moving, fixed[:_MOST_PAIRS]), itertools.combinations(moving[:_MOST_PAIRS], 2)
-    ):
+    couples = *itertools.product(moving, fixed[:_MOST_PAIRS]), *itertools.combinations(moving[:_MOST_PAIRS], 2)
+    for (u, log_u), (v, log_v) in couples:
         yield from _same_sign(u - v, log_u - log_v)
         if level >= TANGENTS or v == 1:
             yield (u / v - 1 - log_u + log_v, ">"), (u - v, "==")
@@ -161,10 +158,7 @@ def _curves(u: sp.Expr, log_u: sp.Expr) -> Iterator[Clause]:
 def _of_roundings(atoms: list[sp.Expr], domain: Domain) -> Iterator[Clause]:
     """No integer lies strictly between two neighbouring ones."""
     rounded = [atom for atom in atoms if isinstance(atom, sp.floor | sp.ceiling)][:4]
-    others = [sp.S.Zero] + [atom for atom in atoms if atom.is_Symbol and domain.range(atom).integer]
-    differences = [
-        a - b for a, b in itertools.chain(itertools.combinations(rounded, 2), itertools.product(rounded, others))
-    ]
-    for difference in differences:
-        yield (-difference, ">="), (difference - 1, ">=")
-        yield (difference, ">="), (-difference - 1, ">=")
+    integers = [sp.S.Zero] + [atom for atom in atoms if atom.is_Symbol and domain.range(atom).integer]
+    for a, b in (*itertools.combinations(rounded, 2), *itertools.product(rounded, integers)):
+        yield (b - a, ">="), (a - b - 1, ">=")
+        yield (a - b, ">="), (b - a - 1, ">=")

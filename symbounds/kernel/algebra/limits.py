@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
+
 import sympy as sp
 
 from symbounds.expr.budget import tick
@@ -11,31 +13,26 @@ from symbounds.expr.rebuild import build, substitute
 from symbounds.kernel.algebra.normal import normal
 from symbounds.kernel.algebra.polynomial import derivative, expanded
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Stuck, compared, fresh, narrowed
-
-_MOST_DERIVATIVES = 4
+from symbounds.kernel.proof import Stuck, compared, fresh, restricted
 
 
 def limit_at(f: sp.Expr, x: sp.Symbol, anchor: Limit, inside: Domain, base: Domain) -> sp.Expr:
     """The limit as `x` nears the anchor through `inside`, where f is smooth. It is real where f's other parts are."""
     t = fresh("t", f, inside)
     position = {x: -anchor.side / t if anchor.value.is_infinite else anchor.value + anchor.side * t}
-    moved = [c for c in inside.inequalities() if x in c.free_symbols]
-    near = narrowed(
-        base.with_range(t, Range(sp.S.Zero)),
-        *(compared(expanded(substitute(gap(c), position)), ">") for c in moved),
-    )
-    if not near:
-        raise Stuck
-    return _Approach(t, near[0], base).limit(normal(substitute(f, position), near[0]))
+    margins = (expanded(substitute(gap(c), position)) for c in inside.inequalities() if x in c.free_symbols)
+    near = restricted(base.with_range(t, Range(sp.S.Zero)), *(compared(margin, ">") for margin in margins))
+    return _Approach(t, near, base).limit(normal(substitute(f, position), near))
 
 
+@dataclass(frozen=True)
 class _Approach:
-    """Limits as t falls to 0."""
+    """Limits as t falls to 0 through `near`. L'Hôpital's rule may take so many more `derivatives`."""
 
-    def __init__(self, t: sp.Symbol, near: Domain, base: Domain, derivatives: int = _MOST_DERIVATIVES) -> None:
-        self.t, self.near, self.base = t, near, base
-        self._derivatives = derivatives
+    t: sp.Symbol
+    near: Domain
+    base: Domain
+    derivatives: int = 4
 
     def limit(self, f: sp.Expr) -> sp.Expr:
         tick()
@@ -69,12 +66,9 @@ class _Approach:
 
     def _of_sum(self, f: sp.Expr) -> sp.Expr:
         parts = [self.limit(term) for term in f.args]
-        if sp.oo in parts and -sp.oo in parts:
-            return self._of_quotient(f)
-        return next((part for part in parts if part.is_infinite), None) or normal(sp.Add(*parts), self.base)
-
-    def _of_quotient(self, f: sp.Expr) -> sp.Expr:
-        """A sum whose terms diverge both ways, as one power of t times the rest."""
+        if sp.oo not in parts or -sp.oo not in parts:
+            return next((part for part in parts if part.is_infinite), None) or normal(sp.Add(*parts), self.base)
+        # Its terms diverge both ways, so it is taken as one power of t times the rest.
         least = min(self._parts(term)[0].as_coeff_Add()[0] for term in f.args)
         if least >= 0:
             raise Stuck
@@ -99,9 +93,8 @@ class _Approach:
 
     def _of_product(self, f: sp.Expr) -> sp.Expr:
         order, rest = self._parts(f)
-        slow = [self._is_slow(factor) for factor in rest]
-        fading = [self._fades(factor) for factor in rest]
-        if all(a or b for a, b in zip(slow, fading, strict=True)) and (any(fading) or shows(order, self.base, True)):
+        fading, lasting = sp.sift(rest, self._fades, binary=True)
+        if all(map(self._is_slow, lasting)) and (fading or shows(order, self.base, True)):
             return sp.S.Zero
         if order == 0:
             return self._multiplied([self._of_power(factor) for factor in rest])
@@ -114,9 +107,9 @@ class _Approach:
         value = self.limit(f)
         if value != 0:
             return self._multiplied([value, sp.oo])
-        if not self._derivatives or not order.is_Rational:
+        if not self.derivatives or not order.is_Rational:
             raise Stuck
-        deeper = _Approach(self.t, self.near, self.base, self._derivatives - 1)
+        deeper = replace(self, derivatives=self.derivatives - 1)
         return deeper.limit(normal(derivative(f, self.t) * self.t ** (order + 1) / -order, self.near))
 
     def _of_power(self, f: sp.Expr) -> sp.Expr:

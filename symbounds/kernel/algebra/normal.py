@@ -6,7 +6,8 @@ The result is defined, and equal to the expression, at every point of the domain
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any
 
 import sympy as sp
@@ -20,7 +21,7 @@ from symbounds.kernel.algebra import counting
 from symbounds.kernel.algebra.polynomial import collected, expanded, exponential, factors, product
 from symbounds.kernel.algebra.signs import decided, is_whole
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Stuck, fresh, narrowed
+from symbounds.kernel.proof import UNREAL, Stuck, fresh, is_unbounded, narrowed
 
 _PASSES = 4
 
@@ -29,7 +30,7 @@ _PASSES = 4
 def normal(expr: sp.Expr, domain: Domain) -> sp.Expr:
     for _ in range(_PASSES):
         before, expr = expr, _rewrite(counting.aligned(expr, domain), domain)
-        if expr.has(sp.nan, sp.zoo, sp.I):
+        if expr.has(*UNREAL):
             raise Stuck
         expr = collected(expr)
         if expr == before:
@@ -54,8 +55,7 @@ def cleared(expr: sp.Expr, domain: Domain, strict: bool) -> sp.Expr:
 
 def without_denominator(expr: sp.Expr, domain: Domain) -> sp.Expr:
     """The normal form less those factors that are evidently nonzero and of one sign. It has the sign of `expr`."""
-    _, _, rest = _by_sign(normal(expr, domain), domain, strict=True)
-    return collected(rest)
+    return collected(_by_sign(normal(expr, domain), domain, strict=True)[2])
 
 
 @lru_cache(maxsize=16_384)
@@ -77,6 +77,8 @@ def _rewrite(node: sp.Expr, domain: Domain) -> sp.Expr:
     args = [_rewrite(arg, domain) for arg in node.args]
     if isinstance(node, Held) and args[0].is_Rational and not node.args[0].is_Rational:
         return args[0]
+    if isinstance(node, sp.Max | sp.Min):
+        return extreme(node.func, domain, *map(collected, args))
     if node.func in _RULES:
         return _RULES[node.func](domain, *args)
     if function and function.definition:
@@ -168,12 +170,9 @@ def _root(domain: Domain, base: sp.Expr, exponent: sp.Rational) -> sp.Expr:
         constant, known, rest = _by_sign(base, domain, strict=True)
     if rest == -1:
         raise Stuck
-    parts = [_power_of_factor(factor, k * exponent, domain) for factor, k in known]
+    powers = [(factor, k * exponent) for factor, k in known]
+    parts = [_exp(domain, f.args[0] * k) if isinstance(f, sp.exp) else build(sp.Pow, f, k) for f, k in powers]
     return sp.Mul(build(sp.Pow, constant, exponent), *parts, build(sp.Pow, rest, exponent))
-
-
-def _power_of_factor(factor: sp.Expr, exponent: sp.Rational, domain: Domain) -> sp.Expr:
-    return _exp(domain, factor.args[0] * exponent) if isinstance(factor, sp.exp) else build(sp.Pow, factor, exponent)
 
 
 def _abs(domain: Domain, x: sp.Expr) -> sp.Expr:
@@ -181,23 +180,26 @@ def _abs(domain: Domain, x: sp.Expr) -> sp.Expr:
     return product(constant, known) * (abs(rest) if rest.is_Number else sp.Abs(rest, evaluate=False))
 
 
-def _extreme(head: type, side: int) -> Callable[..., sp.Expr]:
-    def rule(domain: Domain, *args: sp.Expr) -> sp.Expr:
-        kept = list(dict.fromkeys(map(collected, args)))
-        for arg in list(kept):
-            if any(other != arg and shows(side * (other - arg), domain) for other in kept):
-                kept.remove(arg)
-        return build(head, *kept) if len(kept) > 1 else kept[0]
+def extreme(head: type, domain: Domain, *args: sp.Expr) -> sp.Expr:
+    """A maximum or minimum, without the arguments that another beats. Of equal ones the last stays."""
+    side, kept = 1 if head is sp.Max else -1, list(dict.fromkeys(args))
 
-    return rule
+    def beats(one: sp.Expr, other: sp.Expr) -> bool:
+        if is_unbounded(one) or is_unbounded(other):
+            return bool(one == side * sp.oo or other == -side * sp.oo)
+        with suppress(Stuck):
+            return shows(side * (one - other), domain) or shows(normal(side * (one - other), domain), domain)
+        return False
+
+    for arg in list(kept):
+        if any(other != arg and beats(other, arg) for other in kept):
+            kept.remove(arg)
+    return build(head, *kept) if len(kept) > 1 else kept[0]
 
 
-def _rounding(head: type) -> Callable[..., sp.Expr]:
-    def rule(domain: Domain, x: sp.Expr) -> sp.Expr:
-        whole = sp.Add(*(term for term in sp.Add.make_args(expanded(x)) if is_whole(term, domain)))
-        return whole + build(head, collected(x - whole))
-
-    return rule
+def _rounded(head: type, domain: Domain, x: sp.Expr) -> sp.Expr:
+    whole = sp.Add(*(term for term in sp.Add.make_args(expanded(x)) if is_whole(term, domain)))
+    return whole + build(head, collected(x - whole))
 
 
 def _kl(domain: Domain, q: sp.Expr, p: sp.Expr) -> sp.Expr:
@@ -212,10 +214,8 @@ _RULES: dict[Any, Callable[..., sp.Expr]] = {
     sp.exp: _exp,
     sp.Pow: _power,
     sp.Abs: _abs,
-    sp.Max: _extreme(sp.Max, 1),
-    sp.Min: _extreme(sp.Min, -1),
-    sp.floor: _rounding(sp.floor),
-    sp.ceiling: _rounding(sp.ceiling),
+    sp.floor: partial(_rounded, sp.floor),
+    sp.ceiling: partial(_rounded, sp.ceiling),
     sp.re: lambda domain, x: x,
     sp.factorial: counting.factorial,
     sp.gamma: lambda domain, x: counting.factorial(domain, x - 1),

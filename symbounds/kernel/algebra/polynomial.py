@@ -9,7 +9,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, reduce
-from operator import mul
 
 import sympy as sp
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -116,7 +115,7 @@ class Ring:
             places = [self._place[pair] for pair in keyed]
             parts = [_raised(self.fraction(base), power) for base, power in whole]
             parts += [_raised((self._context.gen(index), one), power) for index, power in places]
-        return reduce(lambda a, b: _lowest(a[0] * b[0], a[1] * b[1]), parts, (one, one))
+        return reduce(_times, parts, (one, one))
 
     def monomial(self, degrees: Iterable[int]) -> sp.Expr:
         powers, exponent = [], []
@@ -164,17 +163,19 @@ def _lowest(numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> Fraction:
     return numerator / common, denominator / common
 
 
+def _times(a: Fraction, b: Fraction) -> Fraction:
+    return _lowest(a[0] * b[0], a[1] * b[1])
+
+
 def _raised(fraction: Fraction, power: int) -> Fraction:
     top, bottom = fraction if power >= 0 else fraction[::-1]
     if max(top.total_degree(), bottom.total_degree()) * abs(power) > 8 * _MOST_DEGREE:
         raise Stuck
-    if power == 0:
-        return top**0, bottom**0
-    return reduce(lambda a, b: _lowest(a[0] * b[0], a[1] * b[1]), [(top, bottom)] * abs(power), (top**0, top**0))
+    return reduce(_times, [(top, bottom)] * abs(power), (top**0, top**0))
 
 
 def product(constant: sp.Expr, powers: Iterable[tuple[sp.Expr, int]]) -> sp.Expr:
-    return reduce(mul, [sp.Mul(*(base**k for base, k in powers)), constant])
+    return sp.Mul(*(base**k for base, k in powers)) * constant
 
 
 @lru_cache(maxsize=4096)
@@ -214,12 +215,17 @@ def coefficients(expr: sp.Expr, *atoms: sp.Basic) -> dict[sp.Expr, sp.Expr]:
     """The multiplied-out expression as a map from each part that holds one of `atoms`, or 1, to its coefficient."""
     gathered: dict[sp.Expr, list[sp.Expr]] = defaultdict(list)
     for term in sp.Add.make_args(expanded(expr)):
-        inside: list[sp.Expr] = []
-        outside: list[sp.Expr] = []
-        for factor in sp.Mul.make_args(term):
-            (inside if factor.has(*atoms) else outside).append(factor)
+        inside, outside = sp.sift(sp.Mul.make_args(term), lambda factor: factor.has(*atoms), binary=True)
         gathered[sp.Mul(*inside)].append(sp.Mul(*outside))
     return {part: sp.Add(*terms) for part, terms in gathered.items()}
+
+
+def linear(expr: sp.Expr, atom: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """The weight and the rest, where the expression is weight * atom + rest. Stuck if it is not."""
+    parts = coefficients(expr, atom)
+    if set(parts) - {sp.S.One} != {atom}:
+        raise Stuck
+    return parts[atom], parts.get(sp.S.One, sp.S.Zero)
 
 
 @lru_cache(maxsize=4096)

@@ -22,6 +22,7 @@ from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.signs import Sign
 from symbounds.expr.terms.nodes import Binder, Integral, Product
 from symbounds.kernel.evaluation.balls import ball, truth
+from symbounds.kernel.proof import Inequality
 
 Sample = dict[sp.Symbol, arb]
 Exact = dict[sp.Symbol, sp.Expr]
@@ -144,7 +145,7 @@ class Chart:
                 return True
             return Sign.between(difference, difference).satisfies(r.rel_op)
 
-        if isinstance(condition, Relational) and condition.rel_op not in ("==", "!="):
+        if isinstance(condition, Inequality):
             slacks, strict = table.values(gap(condition)), is_strict(condition)
             return [p for p, slack in zip(table.points, slacks, strict=True) if (slack > 0 if strict else slack >= 0)]
         return [point for j, point in enumerate(table.points) if truth(condition, partial(relation, j=j))]

@@ -18,7 +18,7 @@ from symbounds.expr.terms.nodes import Between, Binder, Extremum, Integral
 from symbounds.kernel.evaluation import exact
 from symbounds.kernel.evaluation.balls import truth
 from symbounds.kernel.evaluation.intervals import Interval, enclose
-from symbounds.kernel.proof import is_unbounded, narrowed
+from symbounds.kernel.proof import Inequality, is_unbounded, narrowed
 
 _MOST_DEGREE = 8
 _KEEP_INTEGERS = (sp.Add, sp.Mul, sp.Pow, sp.Max, sp.Min, sp.Abs, sp.factorial, sp.binomial)
@@ -222,7 +222,7 @@ def _by_constraints(expr: sp.Expr, domain: Domain, effort: int) -> Sign:
     """Writes `expr` in terms of the slack of one constraint."""
     best = ANY
     for constraint in domain.constraints if effort and not expr.is_Mul else ():
-        if not isinstance(constraint, Relational) or constraint.rel_op in ("==", "!="):
+        if not isinstance(constraint, Inequality):
             continue
         slack, slack_sign = gap(constraint), POSITIVE if is_strict(constraint) else NONNEGATIVE
         if not (expr.is_Add or expr.is_Symbol or slack in (expr, -expr)):

@@ -11,11 +11,10 @@ import sympy as sp
 from symbounds.expr.domain import Domain
 from symbounds.expr.functions import Held, declaration_of
 from symbounds.expr.rebuild import build, substitute
-from symbounds.kernel.algebra.normal import normal
+from symbounds.kernel.algebra.normal import extreme, normal
 from symbounds.kernel.algebra.polynomial import as_powers, expanded, factors, product
 from symbounds.kernel.algebra.signs import decided, sign_on
-from symbounds.kernel.algebra.solver import shows
-from symbounds.kernel.proof import Stuck, compared, fresh, is_unbounded
+from symbounds.kernel.proof import Stuck, compared, fresh
 
 _LONGEST = 120  # nodes. The parts of a longer formula are still simplified
 
@@ -31,7 +30,7 @@ def simplified(expr: sp.Expr, domain: Domain) -> sp.Expr:
     args = tuple(simplified(arg, domain) for arg in expr.args)
     expr = expr if args == expr.args else build(expr.func, *args)
     if isinstance(expr, sp.Max | sp.Min):
-        return _live_branches(expr, domain)
+        return extreme(expr.func, domain, *sorted(expr.args, key=length, reverse=True))
     if length(expr)[0] < 2 or length(expr)[1] > _LONGEST or expr.has(sp.oo, -sp.oo):
         return expr
     try:
@@ -65,22 +64,6 @@ def _live_cases(node: sp.Piecewise, domain: Domain) -> sp.Expr:
         if applies:
             return build(sp.Piecewise, *cases) if len({value for value, _ in cases}) > 1 else cases[0][0]
     return build(sp.Piecewise, *cases) if cases else node
-
-
-def _live_branches(node: sp.Max | sp.Min, domain: Domain) -> sp.Expr:
-    side, kept = 1 if isinstance(node, sp.Max) else -1, list(node.args)
-
-    def beats(one: sp.Expr, other: sp.Expr) -> bool:
-        if is_unbounded(one) or is_unbounded(other):
-            return bool(one == side * sp.oo or other == -side * sp.oo)
-        with suppress(Stuck):
-            return shows(side * (one - other), domain) or shows(normal(side * (one - other), domain), domain)
-        return False
-
-    for branch in sorted(kept, key=length, reverse=True):
-        if any(other != branch and beats(other, branch) for other in kept):
-            kept.remove(branch)
-    return build(node.func, *kept) if len(kept) > 1 else kept[0]
 
 
 def _with_parts_named(expr: sp.Expr, domain: Domain, *opened: type) -> tuple[sp.Expr, Domain, dict[sp.Symbol, sp.Expr]]:
@@ -128,7 +111,9 @@ def _regrouped(expr: sp.Expr, domain: Domain) -> sp.Expr:
         return sp.Add(*(_regrouped(term, domain) for term in expr.args))
     rest: list[sp.Expr] = []
     bases: dict[sp.Expr, list[sp.Expr]] = defaultdict(list)
-    for base, exponent in (power for factor in sp.Mul.make_args(expr) for power in _powers(factor)):
+    powers = (as_powers(expanded(f.args[0])) if isinstance(f, sp.exp) else f for f in sp.Mul.make_args(expr))
+    for factor in (factor for power in powers for factor in sp.Mul.make_args(power)):
+        base, exponent = factor.args if factor.is_Pow else (factor, sp.S.One)
         number, unit = exponent.as_coeff_Mul(rational=True)
         if base.is_Add and exponent.is_Integer and sign_on(base, domain).is_nonpositive:
             base, rest = -base, [*rest, (-1) ** exponent]
@@ -139,14 +124,3 @@ def _regrouped(expr: sp.Expr, domain: Domain) -> sp.Expr:
         else:
             bases[unit / number.q].append(build(sp.Pow, base, sp.Integer(number.p)))
     return sp.Mul(*rest, *(build(sp.Pow, sp.Mul(*parts), exponent) for exponent, parts in bases.items()))
-
-
-def _powers(factor: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
-    """A factor as pairs of a base and an exponent. exp(k ln y) is y**k."""
-    if not isinstance(factor, sp.exp):
-        return [factor.args if factor.is_Pow else (factor, sp.S.One)]
-    powers = []
-    for term in sp.Add.make_args(expanded(factor.args[0])):
-        logs = [part for part in sp.Mul.make_args(term) if isinstance(part, sp.log)]
-        powers.append((logs[0].args[0], term / logs[0]) if len(logs) == 1 else (sp.E, term))
-    return powers

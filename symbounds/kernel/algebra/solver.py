@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 import sympy as sp
@@ -17,13 +18,13 @@ from symbounds.expr.signs import ZERO
 from symbounds.kernel.algebra.lemmas import ORDER, Clause, lemmas
 from symbounds.kernel.algebra.polynomial import Ring, is_zero
 from symbounds.kernel.algebra.probes import seen_negative
-from symbounds.kernel.algebra.signs import is_whole, sign_on
-from symbounds.kernel.evaluation.intervals import Interval, enclose
-from symbounds.kernel.gateway import Question, ask, literal
+from symbounds.kernel.algebra.signs import image, is_whole, sign_on
+from symbounds.kernel.gateway import Question, ask, comparison, literal, total
 from symbounds.kernel.proof import Stuck
 
 QUICK = 20_000  # in Z3's own units of work, which do not depend on the machine
 _WORK_PER_SECOND = 60_000  # a slow machine's pace, for the arithmetic that Z3 fails to count
+_MOST_BITS = 10_000
 
 
 def _known(expr: sp.Expr, domain: Domain, strict: bool) -> bool | None:
@@ -77,7 +78,7 @@ def entails(expr: sp.Expr, strict: bool, domain: Domain, level: int, work: int) 
     clauses: list[Clause] = [(comparison,) for comparison in stated]
     clauses += lemmas([g for g, _ in stated], domain, level)
     try:
-        script = "".join(_Problem(clauses, domain).script())
+        script = "".join(_script(list(dict.fromkeys(clauses)), domain))
     except Stuck:
         return False
     tick()
@@ -87,70 +88,47 @@ def entails(expr: sp.Expr, strict: bool, domain: Domain, level: int, work: int) 
     return answer.satisfiable == [False]
 
 
-class _Problem:
-    def __init__(self, clauses: list[Clause], domain: Domain) -> None:
-        self.clauses, self.domain = list(dict.fromkeys(clauses)), domain
-        self.ring = Ring(expr for clause in self.clauses for expr, _ in clause)
-        self._signs: dict[str, int] = {}
+def _script(clauses: list[Clause], domain: Domain) -> Iterator[str]:
+    ring = Ring(expr for clause in clauses for expr, _ in clause)
 
-    def script(self) -> Iterator[str]:
-        for i in range(len(self.ring.generators)):
-            yield f"(declare-const g{i} Real)"
-        for i in range(len(self.ring.generators)):
-            yield from (f"(assert {fact})" for fact in self._about(i))
-        for clause in self.clauses:
-            yield f"(assert (or {' '.join(self._comparison(*each) for each in clause)}))"
-
-    def _about(self, i: int) -> Iterator[str]:
-        is_exp, base, unit = self.ring.generators[i]
-        if is_exp:
-            yield f"(> g{i} 0)"
-        elif unit.q > 1:
-            top, bottom = (_polynomial(part**unit.p) for part in self.ring.fraction(base))
-            yield f"(and (>= g{i} 0) (= (* {f'g{i} ' * unit.q} {bottom}) {top}))"
-        if is_exp or not base.is_Symbol:
-            yield from self._enclosure(i)
-
-    def _enclosure(self, i: int) -> Iterator[str]:
-        value = self.ring.monomial(int(i == j) for j in range(len(self.ring.generators)))
-        if value.is_Pow and value.exp.is_Rational:
-            return
-        with precision(96):
-            ranges = {x: self.domain.range(x) for x in value.free_symbols}
-            try:
-                image = enclose(value, {x: Interval.between(r.lo, r.hi) for x, r in ranges.items()}, where_defined=True)
-            except (Undefined, Undecided):
-                return
-            for end, relation, rounded in ((image.lo, ">=", arb.floor), (image.hi, "<=", arb.ceil)) if image else ():
-                if end.is_finite() and abs(end) < 2**40:
-                    scale = 2 ** (10 if ranges else 32)
-                    yield f"({relation} g{i} {_number(fmpq(to_int(rounded(end * scale)), scale))})"
-
-    def _comparison(self, expr: sp.Expr, relation: str) -> str:
-        top, bottom = self.ring.fraction(expr)
-        if relation in ("==", "!="):
-            return f"({'=' if relation == '==' else 'distinct'} {_polynomial(top)} 0)"
-        sign = self._sign(bottom)
-        if sign:
-            return f"({relation} {_polynomial(top * sign)} 0)"
+    def stated(expr: sp.Expr, relation: str) -> str:
+        top, bottom = ring.fraction(expr)
+        if relation in ("==", "!=") or bottom.is_one():
+            return comparison(_polynomial(top), relation)
+        if side := sign_on(ring.expression(bottom), domain).direction:
+            return comparison(_polynomial(top * side), relation)
         return f"(and (distinct {_polynomial(bottom)} 0) ({relation} (* {_polynomial(top)} {_polynomial(bottom)}) 0))"
 
-    def _sign(self, denominator: fmpq_mpoly) -> int:
-        key = str(denominator)
-        if key not in self._signs:
-            self._signs[key] = sign_on(self.ring.expression(denominator), self.domain).direction
-        return self._signs[key]
+    indices = range(len(ring.generators))
+    yield from (f"(declare-const g{i} Real)" for i in indices)
+    yield from (f"(assert {fact})" for i in indices for fact in _about(ring, i, domain))
+    yield from (f"(assert (or {' '.join(stated(*each) for each in clause)}))" for clause in clauses)
 
 
-def _number(value: fmpq) -> str:
-    if value.height_bits() > 10_000:
-        raise Stuck
-    return literal(value)
+def _about(ring: Ring, i: int, domain: Domain) -> Iterator[str]:
+    """The equation of a generator that is a root, and rational bounds on one that is a function."""
+    is_exp, base, unit = ring.generators[i]
+    if is_exp:
+        yield f"(> g{i} 0)"
+    elif unit.q > 1:
+        top, bottom = (_polynomial(part**unit.p) for part in ring.fraction(base))
+        yield f"(and (>= g{i} 0) (= (* {f'g{i} ' * unit.q} {bottom}) {top}))"
+    value = ring.monomial(int(i == j) for j in range(len(ring.generators)))
+    if value.is_Symbol or (value.is_Pow and value.exp.is_Rational):
+        return
+    scale, bounds = 2 ** (10 if value.free_symbols else 32), []
+    with suppress(Undefined, Undecided), precision(96):
+        found = image(value, domain)
+        for end, relation, rounded in ((found.lo, ">=", arb.floor), (found.hi, "<=", arb.ceil)) if found else ():
+            if end.is_finite() and abs(end) < 2**40:
+                bounds.append(comparison(f"g{i}", relation, literal(fmpq(to_int(rounded(end * scale)), scale))))
+    yield from bounds
 
 
 def _polynomial(polynomial: fmpq_mpoly) -> str:
-    terms = (
-        f"(* {_number(c)} 1.0 {''.join(f'g{i} ' * int(k) for i, k in enumerate(degrees))})"
+    if any(c.height_bits() > _MOST_BITS for c in polynomial.coeffs()):
+        raise Stuck
+    return total(
+        f"(* {literal(c)} 1.0 {''.join(f'g{i} ' * int(k) for i, k in enumerate(degrees))})"
         for degrees, c in polynomial.terms()
     )
-    return f"(+ 0.0 0.0 {' '.join(terms)})"

@@ -25,16 +25,9 @@ from symbounds.kernel.algebra.polynomial import collected, derivative, factors
 from symbounds.kernel.algebra.signs import decided, sign_on
 from symbounds.kernel.algebra.simplify import length, simplified
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, compared, fresh, narrowed, rule
+from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, compared, fresh, narrowed, restricted, rule
 from symbounds.kernel.rules.calculus import Path
-from symbounds.kernel.rules.obligations import (
-    continuity,
-    definedness,
-    holds_throughout,
-    is_shown,
-    restricted,
-    supposing,
-)
+from symbounds.kernel.rules.obligations import continuity, definedness, holds_throughout, is_shown, supposing
 from symbounds.kernel.solving.regions import Edge, Piece, negation, relation
 from symbounds.kernel.solving.solution_sets import Problem, solved
 from symbounds.kernel.solving.terms import shortened, split, spread

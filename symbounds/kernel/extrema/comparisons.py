@@ -10,9 +10,9 @@ from symbounds.expr.terms.nodes import Extremum
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.extrema.closed_forms import Course
 from symbounds.kernel.extrema.exchange import limit_on
-from symbounds.kernel.proof import Fact, Proved, Stuck, routine_rule, rule
+from symbounds.kernel.proof import Fact, Proved, Stuck, restricted, routine_rule, rule
 from symbounds.kernel.rules.logic import joint
-from symbounds.kernel.rules.obligations import holds_throughout, restricted, supposing, where_defined
+from symbounds.kernel.rules.obligations import holds_throughout, supposing, where_defined
 from symbounds.kernel.solving.regions import relation
 
 

@@ -16,8 +16,8 @@ from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.algebra.signs import evident, sign_on
 from symbounds.kernel.extrema.closed_forms import Course, outermost
-from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, rule
-from symbounds.kernel.rules.obligations import continuity, definedness, holds_throughout, is_shown, restricted
+from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, restricted, rule
+from symbounds.kernel.rules.obligations import continuity, definedness, holds_throughout, is_shown
 from symbounds.kernel.solving.bounding import branches
 from symbounds.kernel.solving.regions import Edge, Piece, binding, extreme, innermost, negation, relation
 from symbounds.kernel.solving.solution_sets import Problem, solved

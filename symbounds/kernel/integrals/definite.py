@@ -16,9 +16,9 @@ from symbounds.kernel.algebra.normal import normal
 from symbounds.kernel.algebra.polynomial import coefficients, derivative, expanded
 from symbounds.kernel.algebra.simplify import simplified
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, rule
+from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, restricted, rule
 from symbounds.kernel.rules.calculus import Path
-from symbounds.kernel.rules.obligations import continuity, definedness, is_shown, restricted
+from symbounds.kernel.rules.obligations import continuity, definedness, is_shown
 
 # From a function, its variable and a domain to candidates. Nothing rests on them.
 Propose = Callable[[sp.Expr, sp.Symbol, Domain], Iterable[sp.Expr]]

@@ -15,8 +15,8 @@ from symbounds.kernel.algebra.normal import normal
 from symbounds.kernel.algebra.signs import is_whole
 from symbounds.kernel.algebra.solver import shows
 from symbounds.kernel.integrals.definite import Propose, body_of, demand, equality
-from symbounds.kernel.proof import Fact, Goal, Stuck, compared, narrowed, routine_rule, rule
-from symbounds.kernel.rules.obligations import continuity, definedness, restricted
+from symbounds.kernel.proof import Fact, Goal, Stuck, compared, narrowed, restricted, routine_rule, rule
+from symbounds.kernel.rules.obligations import continuity, definedness
 
 
 @rule

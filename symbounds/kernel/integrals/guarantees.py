@@ -14,9 +14,9 @@ from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.algebra.signs import evident, is_whole
 from symbounds.kernel.algebra.simplify import simplified
 from symbounds.kernel.integrals.definite import body_of, demand
-from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, compared, routine_rule, rule
+from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, compared, restricted, routine_rule, rule
 from symbounds.kernel.rules.logic import joint
-from symbounds.kernel.rules.obligations import continuity, definedness, restricted
+from symbounds.kernel.rules.obligations import continuity, definedness
 from symbounds.kernel.rules.probability import Mean, Tail, depends, partial_tail, threshold, with_share
 
 

@@ -18,8 +18,8 @@ from symbounds.expr.terms.nodes import Application, Binder, Indicator, Norm, Tot
 from symbounds.expr.terms.operations import evaluated, truth_of
 from symbounds.kernel.laws.context import Context
 from symbounds.kernel.laws.linear import is_bounded, is_compound_euclidean, is_regular, normal
-from symbounds.kernel.proof import Fact, Proved, Stuck, compared, narrowed, rule
-from symbounds.kernel.rules.obligations import holds_throughout, negation, restricted
+from symbounds.kernel.proof import Fact, Proved, Stuck, compared, narrowed, restricted, rule
+from symbounds.kernel.rules.obligations import holds_throughout, negation
 
 _MOST_EVENTS = 4
 

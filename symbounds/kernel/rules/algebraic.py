@@ -9,14 +9,32 @@ from sympy.core.relational import Relational
 
 from symbounds.expr.domain import Domain, Range, gap, is_integer
 from symbounds.expr.rebuild import build, substitute
-from symbounds.kernel.algebra.bounds import limits, others, shadow, solved
+from symbounds.kernel.algebra.bounds import shadow, solved
 from symbounds.kernel.algebra.lemmas import atoms_of
 from symbounds.kernel.algebra.normal import cleared, normal, without_denominator
 from symbounds.kernel.algebra.polynomial import coefficients, expanded, factors, product
 from symbounds.kernel.algebra.signs import decided, evident, is_whole
-from symbounds.kernel.algebra.solver import at_sight, entails, relevant, shows
-from symbounds.kernel.proof import Goal, Inference, Stuck, compared, follows, narrowed, reduction, routine_reduction
-from symbounds.kernel.rules.obligations import definedness, goals_for, negation, new_parts, regions
+from symbounds.kernel.algebra.solver import at_sight, direction, entails, relevant, shows
+from symbounds.kernel.proof import (
+    Goal,
+    Inequality,
+    Inference,
+    Stuck,
+    compared,
+    follows,
+    narrowed,
+    others,
+    reduction,
+    routine_reduction,
+    sides,
+)
+from symbounds.kernel.rules.obligations import (
+    cases,
+    defined_beside,
+    definedness,
+    goals_for,
+    negation,
+)
 
 
 @routine_reduction
@@ -35,29 +53,18 @@ def decide(goal: Goal, level: int, work: int) -> Inference:
 
 @routine_reduction
 def simplify(goal: Goal) -> Inference:
-    """Normal forms of the expression and the constraints, without factors of known sign."""
-    domains = _tidied(goal.domain)
-    if not domains:
+    """Normal forms of the expression and the constraints, without factors of known sign or variables to spare."""
+    if (domain := _tidied(goal.domain)) is None:
         return follows()
-    (domain,) = domains
+    goal = replace(goal, domain=domain)
     # An equation can make a factor vanish throughout, and the goal would be lost with it.
-    thin = any(isinstance(c, sp.Eq) for c in domain.constraints) or any(own.lo == own.hi for _, own in domain.ranges)
-    expr = normal(goal.expr, domain) if thin else cleared(goal.expr, domain, goal.strict)
-    return follows(given=[_trimmed(Goal(expr, goal.strict, domain))])
-
-
-def _trimmed(goal: Goal) -> Goal:
-    """The goal without the variables that it does not need: it is true of them all if their part is not empty."""
-    domain = goal.domain
-    for x in domain.symbols:
-        if x not in goal.expr.free_symbols and not any(x in c.free_symbols for c in domain.constraints):
-            domain = domain.without(x)
-    return replace(goal, domain=domain)
+    goal = goal.about(normal(goal.expr, domain) if goal.is_thin else cleared(goal.expr, domain, goal.strict))
+    return follows(given=[replace(goal, domain=domain.without(*set(domain.symbols) - goal.parts.free_symbols))])
 
 
 def _separated(constraint: sp.Basic, domain: Domain) -> list[sp.Basic]:
     """What beats a maximum beats each of its arguments; likewise below a minimum."""
-    if isinstance(constraint, Relational) and constraint.rel_op not in ("==", "!=") and constraint.has(sp.Max, sp.Min):
+    if isinstance(constraint, Inequality) and constraint.has(sp.Max, sp.Min):
         for atom in (a for a in atoms_of(gap(constraint)) if isinstance(a, sp.Max | sp.Min)):
             parts = coefficients(gap(constraint), atom)
             rest, side = parts.pop(sp.S.One, sp.S.Zero), 1 if isinstance(atom, sp.Min) else -1
@@ -66,20 +73,19 @@ def _separated(constraint: sp.Basic, domain: Domain) -> list[sp.Basic]:
     return [constraint]
 
 
-def _tidied(domain: Domain) -> list[Domain]:
+def _tidied(domain: Domain) -> Domain | None:
+    """None if it turns out to be empty."""
     separated = [part for constraint in domain.constraints for part in _separated(constraint, domain)]
     domain = replace(domain, constraints=tuple(dict.fromkeys(separated)))
-    for constraint in domain.constraints:
-        if not isinstance(constraint, Relational):
-            continue
+    for constraint in (c for c in domain.constraints if isinstance(c, Relational)):
         rest = others(domain, constraint)
         tidy = _tidy(constraint, domain, rest)
         known = decided(tidy, rest)
         parts = [] if known is False else [rest] if known else narrowed(rest, tidy)
         if not parts:
-            return []
+            return None
         domain = parts[0]
-    return [replace(domain, constraints=tuple(sorted(domain.constraints, key=sp.default_sort_key)))]
+    return replace(domain, constraints=tuple(sorted(domain.constraints, key=sp.default_sort_key)))
 
 
 def _tidy(constraint: Relational, domain: Domain, rest: Domain) -> Relational:
@@ -92,7 +98,7 @@ def _tidy(constraint: Relational, domain: Domain, rest: Domain) -> Relational:
         slack, relation = slack - 1, ">="
     if relation == ">=" and evident(compared(slack, "<="), rest):
         relation = "=="
-    return build(sp.Rel(slack, 0, relation, evaluate=False).func, *Goal(slack, False, rest).relation.args)
+    return sp.Rel(*sides(slack), relation, evaluate=False)
 
 
 @reduction
@@ -101,23 +107,14 @@ def eliminate(goal: Goal, x: sp.Symbol, equation: Relational | None) -> Inferenc
     own = goal.domain.range(x)
     if equation is None and own.lo == own.hi:
         value = own.lo
-    elif (
-        isinstance(equation, sp.Eq)
-        and equation in goal.domain.constraints
-        and (found := solved(equation, x, goal.domain))
-    ):
+    elif equation in goal.equations and (found := solved(equation, x, goal.domain)):
         value = found.value
     else:
         raise Stuck
     moved = [c for c in goal.domain.constraints if x in c.free_symbols and c != equation] + own.inequalities(x)
+    moved = [compared(gap(c), c.rel_op.replace("<", ">")) if isinstance(c, Relational) else c for c in moved]
     rest = Goal(substitute(goal.expr, {x: value}), goal.strict, goal.domain.without(x))
-    return follows(x, value, given=rest.where(*(_at(c, x, value) for c in moved)))
-
-
-def _at(condition: sp.Basic, x: sp.Symbol, value: sp.Expr) -> sp.Basic:
-    if not isinstance(condition, Relational):
-        return substitute(condition, {x: value})
-    return compared(substitute(gap(condition), {x: value}), condition.rel_op.replace("<", ">"))
+    return follows(x, value, given=rest.where(*(substitute(c, {x: value}) for c in moved)))
 
 
 @reduction
@@ -125,9 +122,8 @@ def name(goal: Goal, t: sp.Symbol, value: sp.Expr, x: sp.Symbol) -> Inference:
     """Changes variable from `x` to t = value."""
     if t in goal.domain.symbols or goal.expr.has(t) or value.has(t):
         raise Stuck
-    signs = [compared(t, op) for sign, op in ((1, ">"), (-1, "<")) if shows(sign * value, goal.domain, True)]
-    equation = build(sp.Eq, t, value)
-    known = signs[:1] + [is_integer(t)] * is_whole(value, goal.domain)
+    equation, side = build(sp.Eq, t, value), direction(value, goal.domain, strict=True)
+    known = [compared(t, ">" if side > 0 else "<")] * abs(side) + [is_integer(t)] * is_whole(value, goal.domain)
     parts = [part for named in goal.where(equation, *known) for part in eliminate(named, x, equation).premises]
     return follows(t, value, given=parts, provided=definedness(value, goal.domain))
 
@@ -138,12 +134,7 @@ def split(goal: Goal, expr: sp.Expr, relations: tuple[str, ...]) -> Inference:
     if relations not in ((">", "<="), (">=", "<"), (">", "==", "<")):
         raise Stuck
     parts = [part for relation in relations for part in goal.where(compared(expr, relation))]
-    return follows(expr, given=parts, provided=_defined(expr, goal))
-
-
-def _defined(expr: sp.Expr, goal: Goal) -> list[Goal]:
-    """Goals that make `expr` defined wherever the goal's own expression and constraints are."""
-    return [need for part in new_parts(expr, goal.domain, goal.expr) for need in definedness(part, goal.domain)]
+    return follows(expr, given=parts, provided=defined_beside(goal, expr))
 
 
 @reduction
@@ -151,8 +142,8 @@ def branch(goal: Goal, constraint: sp.Basic) -> Inference:
     """Cases by the alternatives of a compound constraint."""
     if constraint not in goal.domain.constraints:
         raise Stuck
-    parts = regions(others(goal.domain, constraint), constraint)
-    return follows(constraint, given=[replace(goal, domain=part) for part in parts])
+    parts = [part for case in cases(constraint) for part in goal.dropping(constraint).where(*case)]
+    return follows(constraint, given=parts)
 
 
 @reduction
@@ -169,22 +160,22 @@ def factorwise(goal: Goal, index: int, sign: int) -> Inference:
 @reduction
 def add(goal: Goal, part: sp.Expr, strict: bool) -> Inference:
     """A part and the rest are both at least 0. If the goal is strict, the part is when `strict`, or else the rest."""
-    parts = [Goal(goal.expr - part, goal.strict and not strict, goal.domain), Goal(part, strict, goal.domain)]
-    return follows(given=parts, provided=_defined(part, goal))
+    parts = [goal.needs(goal.expr - part, goal.strict and not strict), goal.needs(part, strict)]
+    return follows(given=parts, provided=defined_beside(goal, part))
 
 
 @reduction
 def logarithms(goal: Goal, left: sp.Expr) -> Inference:
     right = expanded(left - goal.expr)
-    sides = [Goal(side, True, goal.domain) for side in (left, right)]
+    positive = [goal.needs(side, strict=True) for side in (left, right)]
     main = goal.about(normal(sp.log(left) - sp.log(right), goal.domain))
-    return follows(given=[main], provided=sides + _defined(left, goal))
+    return follows(given=[main], provided=positive + defined_beside(goal, left))
 
 
 @reduction
 def exponentials(goal: Goal, left: sp.Expr) -> Inference:
     main = goal.about(build(sp.exp, left) - build(sp.exp, expanded(left - goal.expr)))
-    return follows(given=[main], provided=_defined(left, goal))
+    return follows(given=[main], provided=defined_beside(goal, left))
 
 
 @reduction
@@ -193,14 +184,13 @@ def powers(goal: Goal, left: sp.Expr, k: int) -> Inference:
     if k < 1:
         raise Stuck
     main = goal.about(build(sp.Pow, left, sp.Integer(k)) - build(sp.Pow, expanded(left - goal.expr), sp.Integer(k)))
-    sides = [Goal(left, False, goal.domain), *_defined(left, goal)]
-    return follows(sp.Integer(k), given=[main], provided=sides)
+    return follows(sp.Integer(k), given=[main], provided=[goal.needs(left), *defined_beside(goal, left)])
 
 
 @reduction
 def contrapose(goal: Goal, constraint: Relational) -> Inference:
     """Wherever the goal would fail, so does one of its constraints."""
-    if constraint not in goal.domain.constraints or constraint.rel_op in ("==", "!="):
+    if constraint not in goal.domain.constraints or not isinstance(constraint, Inequality):
         raise Stuck
     failing = compared(goal.expr, "<=" if goal.strict else "<")
     parts = [Goal.of(negation(constraint), part) for part in narrowed(others(goal.domain, constraint), failing)]
@@ -210,34 +200,30 @@ def contrapose(goal: Goal, constraint: Relational) -> Inference:
 @routine_reduction
 def widen(goal: Goal, dropped: tuple[sp.Basic, ...]) -> Inference:
     """The goal holds even without some of the constraints."""
-    domain = replace(goal.domain, constraints=tuple(c for c in goal.domain.constraints if c not in dropped))
-    return follows(given=[replace(goal, domain=relevant(domain, goal.expr))])
+    return follows(given=[replace(goal, domain=relevant(others(goal.domain, *dropped), goal.expr))])
 
 
 @routine_reduction
 def project(goal: Goal, x: sp.Symbol) -> Inference:
     """Forgets a variable that only the constraints mention, but for the room that it needs."""
-    if x in goal.expr.free_symbols or not limits(x, goal.domain):
+    if x in goal.expr.free_symbols:
         raise Stuck
-    rest = replace(goal, domain=goal.domain.without(x))
-    return follows(given=rest.where(*shadow(x, goal.domain)))
+    return follows(given=replace(goal, domain=goal.domain.without(x)).where(*shadow(x, goal.domain)))
 
 
 @reduction
 def strengthen(goal: Goal, fact: Relational, dropped: tuple[sp.Basic, ...]) -> Inference:
     """Proves a fact, and uses it in place of some constraints."""
-    domain = replace(goal.domain, constraints=tuple(c for c in goal.domain.constraints if c not in dropped))
-    parts = replace(goal, domain=domain).where(fact) + goals_for(fact, goal.domain)
-    return follows(fact, given=parts, provided=_defined(gap(fact), goal))
+    parts = goal.dropping(*dropped).where(fact) + goals_for(fact, goal.domain)
+    return follows(fact, given=parts, provided=defined_beside(goal, gap(fact)))
 
 
 @reduction
 def generalise(goal: Goal, part: sp.Expr, t: sp.Symbol, facts: tuple[Relational, ...]) -> Inference:
     """Puts a new variable for a part, and keeps only some facts: stated of the variable, proved of the part."""
     proved = [substitute(fact, {t: part}) for fact in facts]
-    needs = [need for side in (part, *map(gap, proved)) for need in _defined(side, goal)]
     given = abstracted(goal, part, t, t, facts) + [each for fact in proved for each in goals_for(fact, goal.domain)]
-    return follows(t, part, given=given, provided=needs)
+    return follows(t, part, given=given, provided=defined_beside(goal, part, *map(gap, proved)))
 
 
 def abstracted(goal: Goal, part: sp.Expr, t: sp.Symbol, value: sp.Expr, facts: tuple[sp.Basic, ...]) -> list[Goal]:

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
-from fractions import Fraction
 
 import sympy as sp
 from flint import arb, fmpq
-from sympy.core.relational import Relational
 
 from symbounds.expr.budget import tick
 from symbounds.expr.domain import gap
@@ -18,8 +16,8 @@ from symbounds.expr.signs import ANY, Sign
 from symbounds.expr.symbols import symbols_of
 from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.evaluation.intervals import Interval, enclose
-from symbounds.kernel.evaluation.line import End, Line, middle
-from symbounds.kernel.proof import Goal, Inference, Stuck, follows, reduction
+from symbounds.kernel.evaluation.line import End, Line, fraction_of, middle
+from symbounds.kernel.proof import Goal, Inequality, Inference, Stuck, follows, reduction
 
 Box = dict[sp.Symbol, tuple[End, End]]
 
@@ -27,10 +25,7 @@ _DEEPEST = 24  # cuts for each variable
 
 
 def _ends(goal: Goal, x: sp.Symbol) -> tuple[End, End]:
-    lo, hi = (
-        float(e) if e.is_infinite else Fraction(e.p, e.q) for e in (goal.domain.range(x).lo, goal.domain.range(x).hi)
-    )
-    return lo, hi
+    return fraction_of(goal.domain.range(x).lo), fraction_of(goal.domain.range(x).hi)
 
 
 @reduction
@@ -52,7 +47,7 @@ def sweep(goal: Goal, most: int) -> Inference:
 @reduction
 def bisect(goal: Goal, most: int) -> Inference:
     """Any number of variables. A box is settled by its enclosure, by its mean-value form, or by a failed constraint."""
-    slacks = [gap(c) for c in goal.domain.constraints if isinstance(c, Relational) and c.rel_op not in ("==", "!=")]
+    slacks = [gap(c) for c in goal.domain.constraints if isinstance(c, Inequality)]
     symbols = symbols_of(goal.expr, *slacks)
     try:
         slopes = {x: derivative(goal.expr, x) for x in symbols}

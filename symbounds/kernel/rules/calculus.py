@@ -14,7 +14,7 @@ from symbounds.kernel.algebra.normal import normal
 from symbounds.kernel.algebra.polynomial import collected, derivative
 from symbounds.kernel.algebra.signs import evident, is_whole
 from symbounds.kernel.algebra.solver import shows
-from symbounds.kernel.proof import Goal, Inference, Stuck, compared, follows, narrowed, reduction
+from symbounds.kernel.proof import UNREAL, Goal, Inference, Stuck, compared, follows, narrowed, reduction, restricted
 from symbounds.kernel.rules.obligations import continuity, definedness, require_independent
 
 
@@ -30,7 +30,7 @@ class Path:
         if not all(anchor in known or _is_stated(anchor, x, domain) for anchor in anchors):
             raise Stuck
         self.x, self.anchors = x, anchors
-        (self.base,) = _nonempty(narrowed(domain.without(x), *shadow(x, domain)))
+        self.base = restricted(domain.without(x), *shadow(x, domain))
         finite = [limit for limit in known if not limit.value.is_infinite and limit not in anchors]
         self.kept = [limit for limit in finite if all(self._spares(limit, anchor) for anchor in anchors)]
 
@@ -57,20 +57,16 @@ class Path:
     def value_at(self, f: sp.Expr, anchor: Limit) -> sp.Expr:
         """The limit of f at an anchor, which is its value there unless the anchor is strict."""
         if not anchor.value.is_infinite:
-            (at_anchor,) = _nonempty(
-                narrowed(self.base.with_range(self.x, Range()), compared(self.x - anchor.value, "=="))
-            )
-            needs = continuity(f, at_anchor, self.x)
-            if all(self._met(need, anchor) for need in needs):
+            at_anchor = restricted(self.base.with_range(self.x, Range()), compared(self.x - anchor.value, "=="))
+            if all(self._met(need, anchor) for need in continuity(f, at_anchor, self.x)):
                 return substitute(f, {self.x: anchor.value})
-        if not anchor.strict:
+        if not anchor.strict or not (inside := self.domain(inner=True)):
             raise Stuck
-        (inside,) = _nonempty(self.domain(inner=True))
-        return limit_at(f, self.x, anchor, inside, self.base)
+        return limit_at(f, self.x, anchor, inside[0], self.base)
 
     def _met(self, need: Goal, anchor: Limit) -> bool:
         value = substitute(need.expr, {self.x: anchor.value})
-        if value.has(sp.nan, sp.zoo, sp.I, sp.oo, -sp.oo):
+        if value.has(*UNREAL, sp.oo, -sp.oo):
             return False
         return shows(value, self.base, need.strict) or shows(normal(value, self.base), self.base, need.strict)
 
@@ -81,19 +77,11 @@ def _is_stated(anchor: Limit, x: sp.Symbol, domain: Domain) -> bool:
     return not anchor.value.has(x) and anchor.on(x) in domain.constraints
 
 
-def _nonempty(domains: list[Domain]) -> list[Domain]:
-    if not domains:
-        raise Stuck
-    return domains
-
-
 def _scaled(goal: Goal, divisor: sp.Expr) -> tuple[sp.Expr, list[Goal]]:
     if divisor == 1:
         return goal.expr, []
-    return normal(goal.expr / divisor, goal.domain), [
-        Goal(divisor, True, goal.domain),
-        *definedness(divisor, goal.domain),
-    ]
+    conditions = [goal.needs(divisor, strict=True), *definedness(divisor, goal.domain)]
+    return normal(goal.expr / divisor, goal.domain), conditions
 
 
 @reduction
@@ -120,19 +108,14 @@ def valley(goal: Goal, x: sp.Symbol, bottom: sp.Expr, divisor: sp.Expr) -> Infer
 @reduction
 def extremes(goal: Goal, x: sp.Symbol, lo: Limit, hi: Limit, divisor: sp.Expr, concave: bool) -> Inference:
     """The expression over a positive divisor is least at an end or, unless it is concave, where it is stationary."""
-    if (lo.side, hi.side) != (1, -1):
-        raise Stuck
     f, conditions = _scaled(goal, divisor)
     path = Path(x, goal, lo, hi)
+    if (lo.side, hi.side) != (1, -1) or not (parts := path.domain(inner=True)):
+        raise Stuck
     conditions += path.regular(f)
     ends = [end for anchor in (lo, hi) for end in path.at(f, anchor, goal.strict and not anchor.strict)]
-    slope = normal(derivative(f, x), *_nonempty(path.domain(inner=True)))
-    if concave:
-        inside = [Goal(collected(-derivative(slope, x)), goal.strict, part) for part in path.domain(inner=True)]
-    else:
-        inside = [
-            g for part in path.domain(inner=True) for g in Goal(f, goal.strict, part).where(compared(slope, "=="))
-        ]
+    slope, inner = normal(derivative(f, x), parts[0]), Goal(f, goal.strict, parts[0])
+    inside = [inner.about(collected(-derivative(slope, x)))] if concave else inner.where(compared(slope, "=="))
     return follows(f, x, lo.value, hi.value, sp.S(concave), given=inside + ends, provided=conditions)
 
 

@@ -13,15 +13,19 @@ from symbounds.expr.orders import Asymptotic
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.definedness import defined
 from symbounds.kernel.evaluation.exact import holds
-from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, proofs_of, routine_rule, rule
-from symbounds.kernel.rules.obligations import (
-    definedness,
-    goals_for,
-    holds_throughout,
+from symbounds.kernel.proof import (
+    UNREAL,
+    Fact,
+    Goal,
+    Inequality,
+    Proved,
+    Stuck,
+    proofs_of,
     restricted,
-    supposing,
-    where_defined,
+    routine_rule,
+    rule,
 )
+from symbounds.kernel.rules.obligations import definedness, goals_for, holds_throughout, supposing, where_defined
 
 
 def joint(domain: Domain, *facts: Proved) -> Domain:
@@ -53,7 +57,7 @@ def instantiate(fact: Proved, values: Mapping[sp.Symbol, sp.Expr]) -> Fact:
     needs = (substitute(need, values) for h in fact.hypotheses for need in defined(h))
     kept = {need for h in domain.constraints for need in defined(h)}
     domain = supposing(domain, *(need for need in needs if need not in kept))
-    if conclusion.has(sp.nan, sp.zoo, sp.I):
+    if conclusion.has(*UNREAL):
         raise Stuck
     return Fact(conclusion, domain, tuple(build(sp.Eq, *pair) for pair in values.items()), (fact,))
 
@@ -95,7 +99,7 @@ def detach(fact: Proved) -> Fact:
 def chain(first: Proved, second: Proved) -> Fact:
     """From a <= b and b <= c to a <= c. The two may come in either order, and be written either way round."""
     one, other = first.conclusion, second.conclusion
-    if not all(isinstance(each, sp.Le | sp.Lt | sp.Ge | sp.Gt) for each in (one, other)):
+    if not all(isinstance(each, Inequality) for each in (one, other)):
         raise Stuck
     low, high = (one, other) if one.gts == other.lts else (other, one)
     if low.gts != high.lts:

@@ -27,7 +27,7 @@ from symbounds.kernel.algebra.probes import seen_negative
 from symbounds.kernel.algebra.signs import evident, is_whole
 from symbounds.kernel.algebra.solver import QUICK, entails, shows
 from symbounds.kernel.evaluation.balls import ball
-from symbounds.kernel.proof import Goal, Stuck, compared, fresh, narrowed
+from symbounds.kernel.proof import Goal, Stuck, compared, fresh, narrowed, restricted
 
 _OPPOSITE = {">": sp.Le, ">=": sp.Lt, "<": sp.Ge, "<=": sp.Gt, "==": sp.Ne, "!=": sp.Eq}
 _MOST_CASES = 32
@@ -131,9 +131,8 @@ def definedness(thing: sp.Basic, domain: Domain) -> list[Goal]:
     """Goals that together make a formula real throughout the domain."""
     if thing.has(sp.nan, sp.zoo) or not {sp.oo, -sp.oo}.isdisjoint(_evaluated_parts(thing)):
         raise Stuck
-    if any(
-        moving_with(node.body, node.variables) for node in (*thing.atoms(Binder), *map(as_total, thing.atoms(sp.Sum)))
-    ):
+    binders = (*thing.atoms(Binder), *map(as_total, thing.atoms(sp.Sum)))
+    if any(moving_with(node.body, node.variables) for node in binders):
         raise Stuck
     return _meeting(defined(thing), domain)
 
@@ -169,6 +168,12 @@ def _regularity(node: sp.Expr, x: sp.Symbol, smooth: bool) -> Iterator[sp.Basic]
         yield compared(node.base, ">")
     else:
         yield from needs_of(node.func, node.args, interior=True)
+
+
+def defined_beside(goal: Goal, *things: sp.Basic) -> list[Goal]:
+    """Goals that make some formulas defined wherever the goal's own expression and constraints are."""
+    parts = (part for thing in things for part in new_parts(thing, goal.domain, goal.expr))
+    return [need for part in parts for need in definedness(part, goal.domain)]
 
 
 def new_parts(thing: sp.Basic, domain: Domain, *others: sp.Basic) -> list[sp.Basic]:
@@ -240,13 +245,6 @@ def supposing(domain: Domain, *conditions: sp.Basic) -> Domain:
     return domain
 
 
-def restricted(domain: Domain, *conditions: sp.Basic) -> Domain:
-    """The domain under more conditions. Raises `Stuck` if they plainly leave nothing."""
-    for part in narrowed(domain, *conditions):
-        return part
-    raise Stuck
-
-
 def _convergence(node: sp.Expr, domain: Domain) -> list[Goal]:
     """A series or an integral converges if it is of a known kind, has an enclosure, or is small at its open ends."""
     if isinstance(node, Product) and not node.range.lo.is_infinite:
@@ -288,10 +286,8 @@ def _is_enclosed(node: sp.Expr) -> bool:
 
 def _uncapped(f: sp.Expr) -> sp.Expr:
     """With g for each factor min(1, g), which makes it no smaller in size."""
-    parts = (
-        p.args if isinstance(p, sp.Min) and len(p.args) == 2 and 1 in p.args else (p,) for p in sp.Mul.make_args(f)
-    )
-    return sp.Mul(*(factor for part in parts for factor in part))
+    capped = [p for p in sp.Mul.make_args(f) if isinstance(p, sp.Min) and len(p.args) == 2 and 1 in p.args]
+    return sp.Mul(*(sp.Mul(*p.args) if p in capped else p for p in sp.Mul.make_args(f)))
 
 
 def _integrable(f: sp.Expr, x: sp.Symbol, span: Between, domain: Domain, tail_only: bool = False) -> list[Goal]:

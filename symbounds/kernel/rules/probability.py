@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import sympy as sp
-from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
 from symbounds.expr.domain import Domain, Range, conjuncts, gap, is_strict
@@ -16,9 +15,8 @@ from symbounds.expr.terms.nodes import Application
 from symbounds.expr.terms.quantities import moving_with, symbols_within
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.signs import evident
-from symbounds.kernel.proof import Fact, Proved, Stuck, compared, routine_rule, rule
+from symbounds.kernel.proof import Fact, Inequality, Proved, Stuck, compared, restricted, routine_rule, rule
 from symbounds.kernel.rules.logic import joint
-from symbounds.kernel.rules.obligations import restricted
 
 
 class Deviation(Application):
@@ -49,8 +47,8 @@ class Mean(Guarantee):
 
 def threshold(relation: sp.Basic, x: sp.Symbol) -> sp.Expr | None:
     """f, if the relation is f <= x or f < x and f does not depend on x."""
-    is_inequality = isinstance(relation, Relational) and relation.rel_op not in ("==", "!=")
-    return relation.lts if is_inequality and relation.gts == x and not depends(relation.lts, x) else None
+    is_solved = isinstance(relation, Inequality) and relation.gts == x
+    return relation.lts if is_solved and not depends(relation.lts, x) else None
 
 
 def depends(thing: sp.Basic, *symbols: sp.Symbol) -> bool:
@@ -246,7 +244,7 @@ def larger_growth(fact: Proved, *bounds: Proved) -> Fact:
     along = restricted(domain, *(build(sp.Ge, hole, sp.S.One) for hole in holes.values()))
     for part in conjuncts([substitute(known.relation, holes)]):
         moving = part.free_symbols & set(holes.values())
-        if moving and not (isinstance(part, Relational) and part.rel_op not in ("==", "!=")):
+        if moving and not isinstance(part, Inequality):
             raise Stuck
         if any(not trend(gap(part), hole, along).is_nonpositive for hole in moving):
             raise Stuck

@@ -6,53 +6,40 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from symbounds.expr.domain import is_integer
-from symbounds.expr.functions import BinomialSum, BinomialTail, Branch, declaration_of
+from symbounds.expr.functions import BinomialSum, BinomialTail, declaration_of
 from symbounds.expr.rebuild import build, instance, substitute
-from symbounds.kernel.algebra.polynomial import coefficients
+from symbounds.kernel.algebra.polynomial import coefficients, linear
 from symbounds.kernel.algebra.signs import is_whole
 from symbounds.kernel.proof import Goal, Inference, Stuck, compared, follows, fresh, reduction
 from symbounds.kernel.rules.algebraic import abstracted
 from symbounds.kernel.rules.obligations import definedness, negation, require_independent
 
 
-def _new(name: str, goal: Goal) -> sp.Symbol:
-    return fresh(name, goal.expr, goal.domain)
-
-
 @reduction
 def unfold(goal: Goal, atom: sp.Expr) -> Inference:
     """A new variable for a rounding or an invertible function, with the relation that defines it."""
-    x, t = atom.args[0], _new("w", goal)
-    if isinstance(atom, sp.floor | sp.ceiling):
-        lost = x - t if isinstance(atom, sp.floor) else t - x
-        facts = [is_integer(t), compared(lost, ">="), compared(1 - lost, ">")]
+    x, t, function = atom.args[0], fresh("w", goal.expr, goal.domain), declaration_of(atom)
+    if function and (way := function.rounds):
+        facts: tuple[sp.Basic, ...] = (is_integer(t), compared(way * (t - x), ">="), compared(1 - way * (t - x), ">"))
     else:
-        branch, argument = _inverted(atom, t)
-        facts = [compared(side * (t - end), ">" if strict else ">=") for end, side, strict in branch.values.limits]
-        facts.append(compared(argument - x, "=="))
-    parts = abstracted(goal, atom, t, t, tuple(facts))
-    return follows(t, atom, given=parts, provided=definedness(atom, goal.domain))
+        _, argument, within = _inverted(atom, t)
+        facts = (*within.values(), compared(argument - x, "=="))
+    return follows(t, atom, given=abstracted(goal, atom, t, t, facts), provided=definedness(atom, goal.domain))
 
 
-def _inverted(atom: sp.Expr, value: sp.Expr) -> tuple[Branch, sp.Expr]:
-    """The one branch of a strictly monotone function, and the argument at which it takes a value."""
+def _inverted(atom: sp.Expr, y: sp.Expr) -> tuple[int, sp.Expr, dict[int, Relational]]:
+    """A strictly monotone function's trend, where it takes the value y, and the limits on y from each side."""
     function = declaration_of(atom)
     if function is None or function.inverse is None:
         raise Stuck
-    return function.branches[0], instance(function.inverse, value)
-
-
-def _only(goal: Goal, atom: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
-    """The weight and the rest, where the expression is weight * atom + rest."""
-    parts = coefficients(goal.expr, atom)
-    if set(parts) - {sp.S.One} != {atom}:
-        raise Stuck
-    return parts[atom], parts.get(sp.S.One, sp.S.Zero)
+    branch = function.branches[0]
+    within = {side: compared(side * (y - end), ">" if strict else ">=") for end, side, strict in branch.values.limits}
+    return branch.trend, instance(function.inverse, y), within
 
 
 def bounded(goal: Goal, atom: sp.Expr, bound: sp.Expr, side: int, strictly: bool = False) -> tuple[Goal, list[Goal]]:
     """The goal with a bound for an atom that it is linear in, below it if `side` is 1; and the conditions for that."""
-    weight, rest = _only(goal, atom)
+    weight, rest = linear(goal.expr, atom)
     conditions = [Goal(side * weight, strictly and goal.strict, goal.domain), *definedness(bound, goal.domain)]
     return Goal(weight * bound + rest, goal.strict and not strictly, goal.domain), conditions
 
@@ -60,17 +47,14 @@ def bounded(goal: Goal, atom: sp.Expr, bound: sp.Expr, side: int, strictly: bool
 @reduction
 def undo(goal: Goal, atom: sp.Expr, side: int) -> Inference:
     """Compares a strictly monotone function with a level through its inverse. It is above the level if `side` is 1."""
-    weight, rest = _only(goal, atom)
-    level, x = -rest / weight, atom.args[0]
+    weight, rest = linear(goal.expr, atom)
     if abs(side) != 1:
         raise Stuck
-    branch, argument = _inverted(atom, level)
+    trend, argument, within = _inverted(atom, -rest / weight)
     # A level short of all the values leaves nothing to show. One beyond them must be ruled out.
-    within = {way: compared(way * (level - end), ">" if strict else ">=") for end, way, strict in branch.values.limits}
-    conditions = [Goal(side * weight, True, goal.domain)]
-    given = goal.about(side * branch.trend * (x - argument)).where(*([within[side]] if side in within else []))
+    given = goal.about(side * trend * (atom.args[0] - argument)).where(*([within[side]] if side in within else []))
     given += [Goal.of(within[-side], goal.domain)] if -side in within else []
-    return follows(atom, given=given, provided=conditions)
+    return follows(atom, given=given, provided=[goal.needs(side * weight, strict=True)])
 
 
 @reduction
@@ -78,32 +62,28 @@ def stirling(goal: Goal, atom: sp.factorial, terms: int) -> Inference:
     """For x > 0, the partial sums of Stirling's series lie on alternate sides of ln x!."""
     if not isinstance(atom, sp.factorial) or not 1 <= terms <= 3:
         raise Stuck
-    x, r = atom.args[0], _new("r", goal)
+    x, r = atom.args[0], fresh("r", goal.expr, goal.domain)
     sums = [sp.S.Zero, 1 / (12 * x), 1 / (12 * x) - 1 / (360 * x**3)]
     sums.append(sums[-1] + 1 / (1260 * x**5))
     lo, hi = sums[terms // 2 * 2], sums[(terms - 1) // 2 * 2 + 1]
     value = sp.sqrt(2 * sp.pi * x) * build(sp.exp, x * sp.log(x) - x + r)
     facts = compared(r, ">"), compared(r - lo, ">"), compared(hi - r, ">")
-    conditions = [Goal(x, True, goal.domain), *definedness(x, goal.domain)]
+    conditions = [goal.needs(x, strict=True), *definedness(x, goal.domain)]
     return follows(atom, value, r, lo, hi, given=abstracted(goal, atom, r, value, facts), provided=conditions)
 
 
 @reduction
 def tilt(goal: Goal, atom: sp.Expr, t: sp.Expr) -> Inference:
     """Weights the i-th term of a binomial sum by t**(i - k), which is at least 1, and sums over all i."""
-    n, k = atom.args[:2]
-    if isinstance(atom, BinomialTail):
-        whole = 1 - atom.args[2] + atom.args[2] * t
-    elif isinstance(atom, BinomialSum | sp.binomial):
-        whole = 1 + t
-    else:
+    if not isinstance(atom, BinomialTail | BinomialSum | sp.binomial):
         raise Stuck
-    single = isinstance(atom, sp.binomial)
+    (n, k, *p), single = atom.args, isinstance(atom, sp.binomial)
+    whole = 1 - p[0] + p[0] * t if p else 1 + t
     if not is_whole(n, goal.domain) or (single and not is_whole(k, goal.domain)):
         raise Stuck
     bound = build(sp.Pow, whole, n) / build(sp.Pow, t, k)
     main, conditions = bounded(goal, atom, bound, -1)
-    conditions += [Goal(t, True, goal.domain), Goal(n if single else 1 - t, False, goal.domain)]
+    conditions += [goal.needs(t, strict=True), goal.needs(n if single else 1 - t)]
     return follows(t, build(sp.Le, atom, bound), given=[main], provided=conditions + definedness(t, goal.domain))
 
 
@@ -125,7 +105,7 @@ def pascal(goal: Goal, atom: BinomialSum, side: int) -> Inference:
     if not all(x.is_Symbol and goal.domain.range(x).integer for x in (n, h)):
         raise Stuck
     require_independent(goal, n, h)
-    weight, rest = _only(goal, atom)
+    weight, rest = linear(goal.expr, atom)
     level, earlier = -rest / weight, [{n: n - 1}, {n: n - 1, h: h - 1}]
     stated = [c for c in goal.domain.inequalities() if c.free_symbols & {n, h}]
     if not all(isinstance(c, Relational) for c in stated):
@@ -133,7 +113,7 @@ def pascal(goal: Goal, atom: BinomialSum, side: int) -> Inference:
     inside = [substitute(c, step) for step in earlier for c in stated]
     step = Goal(side * (sp.Add(*(substitute(level, step) for step in earlier)) - level), False, goal.domain)
     edges = [part for i, c in enumerate(inside) for part in goal.where(*inside[:i], negation(c))]
-    conditions = [Goal(side * weight, True, goal.domain), Goal(n, False, goal.domain)]
+    conditions = [goal.needs(side * weight, strict=True), goal.needs(n)]
     conditions += [need for thing in (goal.expr, *inside) for need in definedness(thing, goal.domain)]
     return follows(atom, given=step.where(*inside) + edges, provided=conditions)
 
@@ -141,7 +121,7 @@ def pascal(goal: Goal, atom: BinomialSum, side: int) -> Inference:
 @reduction
 def telescope(goal: Goal, atom: sp.Sum, primitive: sp.Expr, side: int) -> Inference:
     """Bounds each term after the first by a difference of `primitive`, below it if `side` is 1."""
-    i = _new("i", goal)
+    i = fresh("i", goal.expr, goal.domain)
     term, first, last = _as_sum(atom, i)
     if not isinstance(atom, sp.Sum) or abs(side) != 1 or primitive.has(i):
         raise Stuck
@@ -151,9 +131,9 @@ def telescope(goal: Goal, atom: sp.Sum, primitive: sp.Expr, side: int) -> Infere
         return substitute(expr, {i: place})
 
     main, conditions = bounded(goal, atom, at(term, first) + at(primitive, last) - at(primitive, first), side)
-    terms = over(Goal(side * (term - primitive + at(primitive, i - 1)), False, goal.domain), i, first + 1, last)
+    terms = over(goal.needs(side * (term - primitive + at(primitive, i - 1))), i, first + 1, last)
     conditions += [need for part in over(goal, i, first, last) for need in definedness(primitive, part.domain)]
-    conditions.append(Goal(last - first, False, goal.domain))
+    conditions.append(goal.needs(last - first))
     return follows(atom, given=[main, *terms], provided=conditions)
 
 
@@ -176,7 +156,7 @@ def over(goal: Goal, i: sp.Symbol, first: sp.Expr, last: sp.Expr) -> list[Goal]:
 @reduction
 def termwise(goal: Goal, atoms: tuple[sp.Expr, ...]) -> Inference:
     """Compares sums over one range term by term. Each term takes an equal share of what stands outside them."""
-    i, weights = _new("i", goal), coefficients(goal.expr, *atoms)
+    i, weights = fresh("i", goal.expr, goal.domain), coefficients(goal.expr, *atoms)
     rest = weights.pop(sp.S.One, sp.S.Zero)
     sums = {atom: _as_sum(atom, i) for atom in weights}
     whole = all(is_whole(atom.args[0], goal.domain) for atom in sums if isinstance(atom, BinomialSum))
@@ -184,21 +164,21 @@ def termwise(goal: Goal, atoms: tuple[sp.Expr, ...]) -> Inference:
         raise Stuck
     _, first, last = next(iter(sums.values()))
     term = sp.Add(*(weights[atom] * found[0] for atom, found in sums.items())) + rest / (last - first + 1)
-    some = [Goal(last - first, False, goal.domain)] * (goal.strict or rest != 0)
+    some = [goal.needs(last - first)] * (goal.strict or rest != 0)
     return follows(given=over(goal.about(term), i, first, last), provided=some)
 
 
 @reduction
 def extend(goal: Goal, atom: sp.Sum, end: sp.Expr) -> Inference:
     """Bounds a sum by a longer one, whose further terms are not negative."""
-    i = _new("i", goal)
+    i = fresh("i", goal.expr, goal.domain)
     term, first, last = _as_sum(atom, i)
     if not isinstance(atom, sp.Sum) or end.has(i):
         raise Stuck
     longer = sp.Sum(term, (i, first, end))
     main, conditions = bounded(goal, atom, longer, -1)
-    conditions += over(Goal(term, False, goal.domain), i, first, end)
-    conditions += [Goal(end - last, False, goal.domain)] * (end != sp.oo)
+    conditions += over(goal.needs(term), i, first, end)
+    conditions += [goal.needs(end - last)] * (end != sp.oo)
     return follows(build(sp.Le, atom, longer), given=[main], provided=conditions)
 
 
@@ -207,6 +187,10 @@ def truncate(goal: Goal, atom: sp.Sum) -> Inference:
     """What holds of every partial sum holds of a convergent series, unless it is strict."""
     if not isinstance(atom, sp.Sum) or len(atom.limits) > 1 or atom.limits[0][2] != sp.oo or goal.strict:
         raise Stuck
-    (weight, rest), (index, first, _), last = _only(goal, atom), atom.limits[0], _new("N", goal)
+    (weight, rest), (index, first, _), last = (
+        linear(goal.expr, atom),
+        atom.limits[0],
+        fresh("N", goal.expr, goal.domain),
+    )
     partial = goal.about(weight * sp.Sum(atom.function, (index, first, last)) + rest)
     return follows(atom, given=over(partial, last, first, sp.oo))

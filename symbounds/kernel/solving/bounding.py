@@ -21,9 +21,9 @@ from symbounds.kernel.algebra.polynomial import is_zero
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.algebra.simplify import length, simplified
 from symbounds.kernel.algebra.solver import shows
-from symbounds.kernel.proof import Fact, Proved, Stuck, narrowed, routine_rule, rule
+from symbounds.kernel.proof import Fact, Proved, Stuck, narrowed, restricted, routine_rule, rule
 from symbounds.kernel.rules.logic import joint
-from symbounds.kernel.rules.obligations import holds_throughout, restricted, where_defined
+from symbounds.kernel.rules.obligations import holds_throughout, where_defined
 from symbounds.kernel.solving.cases import Comparison
 from symbounds.kernel.solving.regions import at_least, innermost, negation, relation
 from symbounds.kernel.solving.terms import distribute, knowing_signs

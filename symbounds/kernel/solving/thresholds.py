@@ -15,8 +15,7 @@ from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.steps import Solving, Step
 from symbounds.kernel.algebra.signs import decided, evident, sign_on
 from symbounds.kernel.algebra.simplify import is_much_shorter, length, simplified
-from symbounds.kernel.proof import Fact, narrowed, rule
-from symbounds.kernel.rules.obligations import restricted
+from symbounds.kernel.proof import Fact, narrowed, restricted, rule
 from symbounds.kernel.solving.regions import Edge, Piece, Region, binding, innermost, negation, relation
 from symbounds.kernel.solving.roots import Shape, inner_roots, outer_root
 from symbounds.kernel.solving.solution_sets import Problem, SolutionSet, solution_set, solved

@@ -11,6 +11,7 @@ from symbounds.expr.orders import Asymptotic
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.signs import NONZERO
 from symbounds.expr.terms.definedness import defined
+from symbounds.kernel.algebra.signs import is_whole
 from symbounds.kernel.evaluation import exact
 from symbounds.orders.deciding.rule import comparisons, is_met, is_up_to_logs, own_log
 from symbounds.orders.expansion.expand import Expander, Regime
@@ -47,6 +48,7 @@ def entering(
     with suppress(Undecided, Undefined, TypeError, ValueError):  # SymPy raises the last two when it must compare 1/0
         if (
             all(line.expander().grows(substitute(each, path)) for each in growing)
+            and all(is_whole(path[x], line.domain) for x in regime.approaches if regime.domain.range(x).integer)
             and all(exact.holds(condition, path) for condition in fixed)
             and all(line.shows(along(c), 3) for c in regime.domain.inequalities() if regime.moves(c))
             and all(is_met(line, along(need)) for need in needs)

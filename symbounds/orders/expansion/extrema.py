@@ -14,8 +14,7 @@ from symbounds.expr.root import MONOTONE, ImplicitRoot
 from symbounds.expr.terms.nodes import Extremum, Infimum
 from symbounds.kernel.algebra.solver import shows
 from symbounds.kernel.extrema.closed_forms import Course, near_limit
-from symbounds.kernel.proof import Stuck, compared
-from symbounds.kernel.rules.obligations import restricted
+from symbounds.kernel.proof import Stuck, compared, restricted
 from symbounds.orders.expansion.expand import Regime
 
 
