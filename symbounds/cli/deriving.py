@@ -59,6 +59,7 @@ def solve(request: Request) -> None:
         print_steps(solution.steps if request.steps else ())
         field("given", "" if answer else point)
         field(solution.guarantee, *[str(solution)] if solution.far_ends else _abbreviated(solution.relation))
+        field("", "for this inequality to hold" * (is_converse(solution) and not answer))
         field("conditions", [c for c in solution.conditions if c not in solution.far_ends])
         if answer:
             field("result", click.style(result, bold=True))

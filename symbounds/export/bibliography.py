@@ -33,7 +33,7 @@ def bibtex(works: Iterable[Work]) -> str:
 
 def thebibliography(works: list[Work]) -> str:
     items = "".join(f"\\bibitem{{{work.label}}} {_reference(work)}\n" for work in works)
-    return f"\\begin{{thebibliography}}{{{len(works)}}}\n\\raggedright\n{items}\\end{{thebibliography}}"
+    return f"\\begin{{thebibliography}}{{{len(works)}}}\n\\raggedright\n{items}\\end{{thebibliography}}" * bool(works)
 
 
 def _reference(work: Work) -> str:

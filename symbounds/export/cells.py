@@ -6,13 +6,15 @@ import numbers
 from dataclasses import dataclass, field
 
 import mpmath
+import sympy as sp
 
 from symbounds.expr.budget import within
 from symbounds.expr.errors import DomainError, Impossible, LimitError, Undecided
+from symbounds.kernel.evaluation.exact import to_rational
 from symbounds.theory.arguments import Values
 from symbounds.theory.solution import Solution
 from symbounds.theory.theorem import Theorem
-from symbounds.theory.values import GUARD, bound_value, safe_side, safely_rounded
+from symbounds.theory.values import GUARD, Answer, bound_value, safe_side, safely_rounded
 from symbounds.typeset.numerals import in_full
 
 SECONDS = 10
@@ -41,19 +43,25 @@ def evaluate(quantity: Solution | Theorem, values: Values, digits: int) -> Cell:
     def work() -> Cell:
         if isinstance(quantity, Solution):
             answer = quantity.answer(own, digits + GUARD)
-            status = "vacuous" if answer.vacuity else "ok"
-            return Cell(
-                status, answer.value, answer.decimal(digits), f"{answer.vacuity}." if answer.vacuity else answer.caution
-            )
-        value, vacuity = bound_value(quantity, own, digits + GUARD)
-        bound = quantity.renaming.inward(quantity.bound)
-        text = in_full(value) if isinstance(value, int) else safely_rounded(bound, own, safe_side(quantity), digits)
-        return Cell("vacuous" if vacuity else "ok", value, text, vacuity and f"{vacuity}.")
+            value, text, vacuity, caution = answer.value, answer.decimal(digits), answer.vacuity, answer.caution
+            if quantity.edge.strict and _is_excluded(answer, text):
+                caution = f"the inequality is strict, so this value itself is not enough. {caution}".strip()
+        else:
+            (value, vacuity), caution = bound_value(quantity, own, digits + GUARD), ""
+            bound = quantity.renaming.inward(quantity.bound)
+            text = in_full(value) if isinstance(value, int) else safely_rounded(bound, own, safe_side(quantity), digits)
+        return Cell("vacuous", value, text, f"{vacuity}.") if vacuity else Cell("ok", value, text, caution)
 
     try:
         return within(SECONDS, work, lambda: Cell("undecided", note=f"it was not certified within {SECONDS} s."))
     except tuple(_STATUS) as error:
         return failure(error)
+
+
+def _is_excluded(answer: Answer, text: str) -> bool:
+    """Whether rounding has left the end of an open interval where it was."""
+    exact = None if answer.chart.whole or answer.is_necessary else to_rational(answer.exact, answer.chart.values)
+    return exact is not None and exact == sp.Rational(text)
 
 
 def failure(error: Exception) -> Cell:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -12,26 +13,24 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from symbounds.catalogue.index import TOPICS, entries
-from symbounds.export.bibliography import bibtex, published_corrections, thebibliography, works_cited
+from symbounds.export.bibliography import bibtex, thebibliography, works_cited
 from symbounds.export.outline import Outline
 from symbounds.export.results import Result, results_from
-from symbounds.export.subjects import DELTA, EPSILON, formula_symbols, sample_size, theorem_of
+from symbounds.export.subjects import DELTA, EPSILON, formula_symbols, numbered, sample_size, theorem_of
 from symbounds.expr.errors import DomainError, Impossible, LimitError, SymboundsError, Undecided, UnknownName
 from symbounds.expr.rebuild import build
 from symbounds.expr.steps import phrase
 from symbounds.theory.inputs import name_of, warn
-from symbounds.theory.provenance import Work
 from symbounds.theory.solution import Solution
 from symbounds.theory.statements.base import notation_for
 from symbounds.theory.statements.words import own_words, spoken_of
 from symbounds.theory.theorem import Theorem
-from symbounds.typeset.printing import Notation
 from symbounds.typeset.writers import Latex, Markdown
 
 FORMATS = ("latex", "markdown", "bibtex")
 # In centimetres: the text of a standalone document, and that of LaTeX's article class.
 _PAGE_WIDTH, _ARTICLE_WIDTH = 15.5, 12.0
-_WIDTHS = (6, 50)
+_NARROWEST, _WIDEST = 6, 50
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[paperwidth=%(paper)gcm,paperheight=29.7cm,textwidth=%(text)gcm,vmargin=2.5cm]{geometry}
@@ -84,7 +83,10 @@ def document(
     """
     if format not in FORMATS:
         raise UnknownName(f"the format of a document is one of {', '.join(FORMATS)}, not {format!r}.")
-    sections = _catalogue() if bounds is None else {"": list(dict.fromkeys(results_from(bounds)))}
+    if bounds is None:
+        sections = {heading: results_from(entry() for entry in entries(topic)) for topic, heading in TOPICS.items()}
+    else:
+        sections = {"": list(dict.fromkeys(results_from(bounds)))}
     theorems = [theorem_of(statement) for statements in sections.values() for statement in statements]
     if not theorems:
         raise SymboundsError("give at least one bound.")
@@ -94,23 +96,28 @@ def document(
     works = works_cited(theorems)
     if format == "bibtex":
         return bibtex(works)
-    width = _checked_width(width, _ARTICLE_WIDTH if fragment else _PAGE_WIDTH)
-    markup = Latex(Notation(), width, fragment=fragment) if format == "latex" else Markdown(Notation(), width)
-    wanted, keys = _wanted(unknowns, theorems), _keys(theorems)
-    paragraphs = []
+    width = (_ARTICLE_WIDTH if fragment else _PAGE_WIDTH) if width is None else width
+    if not isinstance(width, numbers.Real) or not _NARROWEST <= width <= _WIDEST:
+        raise LimitError(f"the width is in centimetres, from {_NARROWEST} to {_WIDEST}, not {width!r}.")
+    markup = Latex(width=float(width), fragment=fragment) if format == "latex" else Markdown(width=float(width))
+    names = ("-".join(re.findall(r"[A-Za-z0-9]+", theorem.name))[:60] or "bound" for theorem in theorems)
+    wanted, keys, paragraphs = _wanted(unknowns, theorems), iter(numbered(names, "-")), []
     for heading, statements in sections.items():
-        paragraphs += [markup.heading(heading)] if heading else []
+        paragraphs.append(heading and markup.heading(heading))
         for statement in statements:
-            theorem = theorem_of(statement)
-            write = _writer(replace(markup, notation=notation_for(theorem, notation, log)), theorem)
-            solutions = tuple(_solutions(statement, wanted, relax))
+            theorem, solutions = theorem_of(statement), list(_solutions(statement, wanted, relax))
+            write = replace(markup, notation=notation_for(theorem, notation, log))
             paragraphs += Outline(_worded(theorem, words), solutions, next(keys), write).paragraphs(steps)
-    body = "\n\n".join(paragraph.strip() for paragraph in paragraphs)
-    if key := _glossary(body, replace(markup, notation=notation_for(None, notation, log))):
-        body = f"{key}\n\n{body}"
+    glossary = _glossary("".join(paragraphs), replace(markup, notation=notation_for(None, notation, log)))
+    body = "\n\n".join(paragraph.strip() for paragraph in (glossary, *paragraphs) if paragraph)
     if format == "markdown":
         return body + "\n" + f"\n```bibtex\n{bibtex(works)}```\n" * bool(works)
-    return _fragment(body, works) if fragment else _standalone(body, works, width)
+    lines = ["The works cited, for a .bib file:", "", *bibtex(works).splitlines()] if works else []
+    comments = "".join(f"% {line}".strip() + "\n" for line in lines)
+    if fragment:
+        return _fragment(body) + comments
+    parts = [_PREAMBLE % {"text": width, "paper": max(21, width + 4)}, body, thebibliography(works), r"\end{document}"]
+    return "\n\n".join(filter(None, parts)) + "\n" + comments
 
 
 def _worded(theorem: Theorem, words: dict[str, Any]) -> Theorem:
@@ -134,18 +141,6 @@ def _glossary(body: str, write: Latex | Markdown) -> str:
     return f"{write.emphasis('Notation.')} Here {'; '.join(meanings)}." if meanings else ""
 
 
-def _catalogue() -> dict[str, list[Theorem | Solution]]:
-    return {heading: [entry() for entry in entries(topic)] for topic, heading in TOPICS.items()}
-
-
-def _checked_width(width: object, default: float) -> float:
-    if width is None:
-        return default
-    if not isinstance(width, numbers.Real) or not _WIDTHS[0] <= float(width) <= _WIDTHS[1]:
-        raise LimitError(f"the width is in centimetres, from {_WIDTHS[0]} to {_WIDTHS[1]}, not {width!r}.")
-    return float(width)
-
-
 def _wanted(unknowns: object, theorems: list[Theorem]) -> list[sp.Symbol] | None:
     if unknowns is None:
         return None
@@ -156,77 +151,40 @@ def _wanted(unknowns: object, theorems: list[Theorem]) -> list[sp.Symbol] | None
     return list(dict.fromkeys(wanted))
 
 
-def _keys(theorems: list[Theorem]) -> Iterator[str]:
-    used: set[str] = set()
-    for theorem in theorems:
-        key = base = "-".join(re.findall(r"[A-Za-z0-9]+", theorem.name))[:60] or "bound"
-        copies = 1
-        while key in used:
-            copies += 1
-            key = f"{base}-{copies}"
-        used.add(key)
-        yield key
-
-
-def _writer(write: Latex | Markdown, theorem: Theorem) -> Latex | Markdown:
-    printed = [c.printed for c in published_corrections(theorem) if c.printed is not None]
-    told = (x for step in theorem.stated_steps for x in step.whole.terms)
-    return write.about(theorem.spelt(sp.Tuple(*theorem.free_symbols, *printed, *told)).free_symbols)
-
-
 def _solutions(statement: Theorem | Solution, wanted: Sequence[sp.Symbol] | None, relax: bool) -> Iterator[Solution]:
     """The inverted forms that exist and say something new, each followed by its relaxed form."""
-    theorem = theorem_of(statement)
-    if isinstance(statement, Solution):
-        found = [statement]
-    elif theorem.kind in ("upper", "lower"):
-        symbols = formula_symbols(theorem)
+    theorem, symbols = theorem_of(statement), formula_symbols(theorem_of(statement))
+    found = [statement] if isinstance(statement, Solution) else []
+    if not found and theorem.kind in ("upper", "lower"):
         is_guarantee = bool(symbols & {EPSILON, DELTA}) or not theorem.source
-        usual = [sample_size(theorem), EPSILON, DELTA] * is_guarantee
-        found = [s for x in (usual if wanted is None else wanted) if x in symbols for s in _solved(theorem, x)]
-    else:
-        found = []
+        for x in [sample_size(theorem), EPSILON, DELTA] * is_guarantee if wanted is None else wanted:
+            with _warning(f"{theorem.name} is not solved for {x}"):
+                found += [theorem.solve(x)] if x in symbols else []
     for solution in found:
         is_told = theorem.outcome and solution.relation == theorem.relation
-        if not is_told and (solution is statement or wanted or not _restates(solution)):
+        if not is_told and (solution is statement or wanted or not _restates(theorem, solution.variable)):
             yield solution
-        if relax:
-            yield from _relaxed(solution)
+        with _warning(f"{theorem.name} is not relaxed for {solution.variable}"):
+            if relax and (relaxed := solution.relax()).expr != solution.expr:
+                yield relaxed
 
 
-def _solved(theorem: Theorem, x: sp.Symbol) -> list[Solution]:
+@contextmanager
+def _warning(failure: str) -> Iterator[None]:
     try:
-        return [theorem.solve(x)]
+        yield
     except (Impossible, DomainError, Undecided) as error:
-        warn(f"{theorem.name} is not solved for {x}: {error}")
-        return []
+        warn(f"{failure}: {error}")
 
 
-def _relaxed(solution: Solution) -> list[Solution]:
-    try:
-        relaxed = solution.relax()
-    except (Impossible, Undecided) as error:
-        warn(f"{solution.theorem.name} is not relaxed for {solution.variable}: {error}")
-        return []
-    return [] if relaxed.expr == solution.expr else [relaxed]
-
-
-def _restates(solution: Solution) -> bool:
+def _restates(theorem: Theorem, x: sp.Symbol) -> bool:
     """Whether the theorem already has this symbol alone on one side, and nothing stands in for a part of it."""
-    theorem = solution.theorem
-    is_stated = theorem.stated_relation in (
-        build(sp.Le, theorem.stated_bound, solution.variable),
-        build(sp.Ge, solution.variable, theorem.stated_bound),
-    )
-    return is_stated and not theorem.stand_ins and solution.variable not in theorem.stated_bound.free_symbols
+    bound = theorem.stated_bound
+    is_stated = theorem.stated_relation in (build(sp.Le, bound, x), build(sp.Ge, x, bound))
+    return is_stated and not theorem.stand_ins and x not in bound.free_symbols
 
 
-def _commented(works: list[Work]) -> str:
-    lines = ["The works cited, for a .bib file:", "", *bibtex(works).splitlines()] if works else []
-    return "".join(f"% {line}".strip() + "\n" for line in lines)
-
-
-def _fragment(body: str, works: list[Work]) -> str:
+def _fragment(body: str) -> str:
     kinds = [kind for kind in ("theorem", "corollary", "lemma", "statement") if rf"\begin{{{kind}}}" in body]
     defined = "".join(rf"\ifdefined\{kind}\else\newtheorem{{{kind}}}{{{kind.title()}}}\fi" + "\n" for kind in kinds)
     # Without amsthm, a proof environment of our own ends with the group.
@@ -234,11 +192,5 @@ def _fragment(body: str, works: list[Work]) -> str:
     proof = rf"{proof}\providecommand{{\qedhere}}{{}}" * (r"\begin{proof}" in body)
     return (
         f"% For \\input. It needs \\usepackage{{amsmath,amssymb}}.\n{defined}\\begingroup\\emergencystretch=8em\n"
-        f"{proof}\n\n{body}\n\n\\endgroup\n{_commented(works)}"
+        f"{proof}\n\n{body}\n\n\\endgroup\n"
     )
-
-
-def _standalone(body: str, works: list[Work], width: float) -> str:
-    preamble = _PREAMBLE % {"text": width, "paper": max(21, width + 4)}
-    references = [thebibliography(works)] if works else []
-    return "\n\n".join([preamble, body, *references, "\\end{document}\n"]) + _commented(works)

@@ -5,18 +5,17 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import takewhile
 
 import sympy as sp
 from sympy.core.relational import Relational
 
 from symbounds.export.bibliography import published_corrections
-from symbounds.export.derivations import merged
-from symbounds.export.subjects import DELTA, EPSILON, N, sample_size
+from symbounds.export.subjects import DELTA, EPSILON, N, is_converse, sample_size
 from symbounds.expr.domain import is_integer
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.steps import Heading, Step, is_range_end, listing, phrase, series
-from symbounds.expr.symbols import plain
+from symbounds.expr.steps import Branch, Heading, Solving, Step, is_range_end, listing, phrase, series
 from symbounds.theory.provenance import Source
 from symbounds.theory.settings import SAMPLE_COMPLEXITY, SETTINGS, is_value_of
 from symbounds.theory.solution import Solution
@@ -27,92 +26,63 @@ from symbounds.typeset.writers import Latex, Markdown, joined
 _ENVIRONMENTS = {"upper": "theorem", "lower": "theorem", "fact": "lemma", "cited": "statement"}
 
 
-@dataclass(frozen=True)
 class Outline:
     """`key` is unique in the document, and fit for a label."""
 
-    theorem: Theorem
-    solutions: tuple[Solution, ...]
-    key: str
-    write: Latex | Markdown
+    def __init__(self, theorem: Theorem, solutions: Sequence[Solution], key: str, write: Latex | Markdown) -> None:
+        printed = [c.printed for c in published_corrections(theorem) if c.printed is not None]
+        told = (x for step in theorem.stated_steps for x in step.whole.terms)
+        self.write = write.about(theorem.spelt(sp.Tuple(*theorem.free_symbols, *printed, *told)).free_symbols)
+        self.theorem, self.solutions, self.key, self.kind = theorem, solutions, key, _ENVIRONMENTS[theorem.kind]
+        outcome, is_lemma = theorem.outcome, self.kind == "lemma"
+        leads = outcome and (is_lemma or (not outcome.terms and (theorem.subject is not None or outcome.runs_on)))
+        # The user's conclusion, if it leads into the formula.
+        self.lead = outcome if leads else None
+        self.is_size = is_value_of(SAMPLE_COMPLEXITY, theorem.subject)
+        self.of_target = _of_target(theorem)
 
     def paragraphs(self, steps: bool) -> Iterator[str]:
-        theorem, write = self.theorem, self.write
-        title = write.prose(theorem.title) or write.escape(theorem.name) * self._is_named
-        if self._is_bare:
-            body = self._forms(self._inequality())
-            yield write.environment("lemma", title, [self._label, f"cor:{self.key}"], body)
-            yield from self._proof([*theorem.stated_steps, *self._derivations()] if steps else [], "lemma", self._label)
+        theorem, write, label, corollary = self.theorem, self.write, f"thm:{self.key}", f"cor:{self.key}"
+        # A name that a rule has made, as in hoeffding-union, is no title.
+        is_named = theorem.name not in ("bound", "lemma") and not theorem.stated_steps
+        title = write.prose(theorem.title) or write.escape(theorem.name) * is_named
+        own, derivation = (theorem.stated_steps, _merged(self.solutions)) if steps else ((), [])
+        if self.kind == "theorem" and theorem.subject is None and not (theorem.setting or theorem.outcome):
+            # Nothing is known of the inequality but its formula, so all that a document can do is to solve it.
+            if derivation and derivation[0].formula == theorem.stated_relation:
+                derivation[0] = Step("we start from", theorem.stated_relation)
+            yield write.environment("lemma", title, [label, corollary], self._inequality())
+            yield self._proof([*own, *derivation], "lemma", label)
             return
-        yield write.environment(self._kind, title, [self._label], self._statement())
-        yield from self._proof(theorem.stated_steps * steps, self._kind, self._label)
+        yield write.environment(self.kind, title, [label], self._statement())
+        yield self._proof(own, self.kind, label)
         if source := theorem.source:
             credit = f"; credited there to {write.escape(source.credit).rstrip('.')}" * bool(source.credit)
             yield f"{write.emphasis('Source.')} {self._citation(source)}{credit}."
         for correction in published_corrections(theorem):
-            formula = correction.printed
-            differs = " differs. " if formula is None else f" prints{write.display(formula)}"
+            differs = " differs. " if correction.printed is None else f" prints{write.display(correction.printed)}"
             text = f"The text of {self._citation(correction.where)}, which we know only from an OCR scan,{differs}"
             yield f"{write.emphasis('Correction.')} {text}{write.prose(correction.reason)}"
         if self.solutions:
-            yield write.environment("corollary", "", [f"cor:{self.key}"], self._forms(self._corollary()))
-            yield from self._proof(self._derivations() if steps else [], "corollary", f"cor:{self.key}")
-
-    def _proof(self, steps: Sequence[Step], kind: str, label: str) -> list[str]:
-        """An inequality that comes again is numbered and referred to, if it is long or a heading solves it."""
-        write, mentions = self.write, [(step, x) for step in steps for x in step.whole.terms]
-        counts = Counter(write.key(x) for _, x in mentions if isinstance(x, Relational))
-        for i, (step, x) in enumerate(mentions):
-            is_repeated = isinstance(x, Relational) and counts[write.key(x)] > 1 and write.key(x) not in write.labels
-            if is_repeated and (write.is_long(x) or (isinstance(step, Heading) and step.terms[-1].is_Symbol)):
-                write.labels[write.key(x)] = f"eq:{self.key}:{kind}:{i}"
-        return [write.proof(write.paragraphs(steps, write.reference(kind, label)))] if steps else []
-
-    def _derivations(self) -> list[Step]:
-        sentences = merged(self.solutions)
-        if self._is_bare and sentences and sentences[0].formula == self.theorem.stated_relation:
-            sentences[0] = Step("we start from", self.theorem.stated_relation)
-        return sentences
+            yield write.environment("corollary", "", [corollary], self._corollary(write.reference(self.kind, label)))
+            yield self._proof(derivation, "corollary", corollary)
 
     def _citation(self, source: Source) -> str:
         return self.write.citation(source.work.label, source.work.short, source.location)
 
-    @property
-    def _kind(self) -> str:
-        return _ENVIRONMENTS[self.theorem.kind]
+    def _proof(self, steps: Sequence[Step], kind: str, label: str) -> str:
+        """An inequality that comes again is numbered and referred to, if it is long or a heading solves it."""
+        write, mentions = self.write, [(step, x) for step in steps for x in step.whole.terms]
+        counts = Counter(write.key(x) for _, x in mentions if isinstance(x, Relational))
+        for i, (step, x) in enumerate(mentions):
+            is_solved = isinstance(step, Heading) and step.terms[-1].is_Symbol
+            if isinstance(x, Relational) and counts[write.key(x)] > 1 and (is_solved or write.is_long(x)):
+                write.labels.setdefault(write.key(x), f"eq:{self.key}:{kind}:{i}")
+        return write.proof(write.paragraphs(steps, write.reference(kind, label))) if steps else ""
 
-    @property
-    def _label(self) -> str:
-        return f"thm:{self.key}"
-
-    @property
-    def _of_target(self) -> list[sp.Basic]:
-        """The conditions on a symbol that enters only on solving, as delta does for a tail bound."""
-        theorem = self.theorem
-        if theorem.subject is None or not isinstance(theorem.stated_relation, Relational):
-            return []
-        stated = sp.Tuple(theorem.stated_bound, theorem.subject_terms, theorem.dimension).free_symbols
-        target = theorem.stated_relation.gts.free_symbols - stated
-        conditions = [c for c in theorem.stated_conditions if c.free_symbols & target]
-        return conditions if all(c.free_symbols <= target for c in conditions) else []
-
-    @property
-    def _is_named(self) -> bool:
-        """A name that a rule has made, as in hoeffding-union, is no title."""
-        return self.theorem.name not in ("bound", "lemma") and not self.theorem.stated_steps
-
-    @property
-    def _is_bare(self) -> bool:
-        """Whether nothing is known of the inequality but its formula, so that all a document can do is to solve it."""
-        theorem = self.theorem
-        return self._kind == "theorem" and theorem.subject is None and not (theorem.setting or theorem.outcome)
-
-    @property
-    def _lead(self) -> Step | None:
-        """The user's conclusion, if it leads into the formula."""
-        outcome, is_asserted = self.theorem.outcome, self.theorem.subject is not None or self._kind == "lemma"
-        is_own = outcome and (not outcome.terms or self._kind == "lemma")
-        return outcome if outcome and is_own and (is_asserted or outcome.runs_on) else None
+    def _displayed(self, words: Step, formula: sp.Basic, end: str, suffix: str = "") -> str:
+        self.write.labels[self.write.key(formula)] = f"eq:{self.key}{suffix}"
+        return self.write.sentence(phrase(words, " " * bool(words.template), formula), end)
 
     def _setting(self, conditions: Sequence[sp.Basic]) -> list[str]:
         hypotheses = without_remarks(self.theorem.hypotheses)
@@ -124,82 +94,72 @@ class Outline:
         if theorem.kind == "cited":
             sentences = self._setting(())
             return " ".join([write.prose(theorem.conclusion), *["Assumptions:"] * bool(sentences), *sentences])
-        sentences = self._setting([c for c in theorem.stated_conditions if c not in self._of_target])
+        sentences = self._setting([c for c in theorem.stated_conditions if c not in self.of_target])
         then = phrase("Then" if sentences else "We have")
-        if lead := self._lead:
-            then = phrase("Then, " * bool(sentences), _continued(lead, bool(sentences)))
+        if self.lead:
+            then = phrase("Then, " * bool(sentences), _continued(self.lead, bool(sentences)))
         elif theorem.kind != "fact" and theorem.subject is None:
             then = phrase("Then ", self._goal(), " only if" if theorem.kind == "lower" else " whenever")
-        elif is_value_of(SAMPLE_COMPLEXITY, theorem.subject) and theorem.setting:
-            then = phrase(
-                then, " the sample complexity, the size needed for ", self._goal_of(theorem.setting), ", satisfies"
-            )
-        elif (level := theorem.confidence) is not None:
-            then = phrase(then, ", with probability at least ", level, ",")
-        claim = self._displayed(then, theorem.statement, f"eq:{self.key}", ".")
+        elif self.is_size and theorem.setting:
+            then = phrase(then, " the sample complexity, the size needed for ", self._goal(), ", satisfies")
+        elif theorem.confidence is not None:
+            then = phrase(then, ", with probability at least ", theorem.confidence, ",")
         remarks = (write.prose(text) for text in theorem.hypotheses if isinstance(text, Remark))
-        return joined(*sentences, claim, *remarks)
-
-    def _displayed(self, words: Step, formula: sp.Basic, label: str, end: str) -> str:
-        self.write.labels[self.write.key(formula)] = label
-        return self.write.sentence(phrase(words, " " * bool(words.template), formula), end)
-
-    def _goal_of(self, setting: str) -> Step:
-        level, risk = (likely.level, likely.risk) if (likely := self.theorem.likely) else (EPSILON, DELTA)
-        tail = substitute(SETTINGS[setting].tail(level), {N: sample_size(self.theorem) or N})
-        return phrase(build(sp.Le, tail, risk), " under every distribution" * (self.theorem.kind == "lower"))
+        return joined(*sentences, self._displayed(then, theorem.statement, "."), *remarks)
 
     def _goal(self) -> Step:
         """What the inverted forms are sufficient or necessary for."""
-        theorem = self.theorem
-        outcome = theorem.outcome
-        if outcome and theorem.subject is None and not self._lead and not (theorem.setting and outcome.terms):
+        theorem, outcome, level = self.theorem, self.theorem.outcome, self.theorem.confidence
+        if outcome and theorem.subject is None and not self.lead and not (theorem.setting and outcome.terms):
             return _continued(replace(outcome, template=outcome.template.rstrip(".")), True)
-        is_size = is_value_of(SAMPLE_COMPLEXITY, theorem.subject)
-        if theorem.setting and (theorem.subject is None or is_size):
-            return self._goal_of(theorem.setting)
+        if theorem.setting and (theorem.subject is None or self.is_size):
+            accuracy, risk = (theorem.likely.level, theorem.likely.risk) if theorem.likely else (EPSILON, DELTA)
+            tail = substitute(SETTINGS[theorem.setting].tail(accuracy), {N: sample_size(theorem) or N})
+            return phrase(build(sp.Le, tail, risk), " under every distribution" * (theorem.kind == "lower"))
         if theorem.subject is None or not isinstance(theorem.stated_relation, Relational):
             return phrase(theorem.stated_relation)
-        goal, level = phrase(build(sp.Le, theorem.subject, theorem.stated_relation.gts)), theorem.confidence
-        if lead := self._lead:
-            return phrase(_continued(lead, True), " ", goal)
+        goal = phrase(build(sp.Le, theorem.subject, theorem.stated_relation.gts))
+        if self.lead:
+            return phrase(_continued(self.lead, True), " ", goal)
         return goal if level is None else phrase(goal, " with probability at least ", level)
 
     def _inequality(self) -> str:
-        theorem = self.theorem
-        opening, end = ("Then", "") if self.solutions else ("Consider the inequality", ".")
-        relation = self._displayed(Step(opening), theorem.stated_relation, f"eq:{self.key}", end)
-        return joined(*self._setting(theorem.conditions), relation, "holds" * bool(self.solutions))
-
-    def _corollary(self) -> str:
-        theorem, write = self.theorem, self.write
-        more = [c for c in theorem.conditions if c not in theorem.stated_conditions or c in self._of_target]
-        opening = f"Under the hypotheses of {write.reference(self._kind, self._label)},"
-        let = write.sentence(_introduction(more)) if more else ""
-        let = let[:1].lower() + let[1:]
-        # What an upper bound's inequality implies is not needed for the guarantee itself.
-        is_converse = theorem.kind == "upper" and self.solutions[0].guarantee == "necessary"
-        goal = phrase("the condition ", theorem.relation, " holds") if is_converse else self._goal()
-        return joined(opening, let, write.sentence(phrase("Then " * bool(more), goal), ""))
-
-    def _forms(self, opening: str) -> str:
-        """The inverted forms, after the words for what they are sufficient or necessary for."""
+        setting, relation = self._setting(self.theorem.conditions), self.theorem.stated_relation
         if not self.solutions:
-            return opening
-        count, guarantee = len(self.solutions), self.solutions[0].guarantee
-        several = "these necessary conditions are"
-        several = "any one of these sufficient conditions is" if guarantee == "sufficient" else several
-        link = f"if {several if count > 1 else f'this {guarantee} condition is'} met:"
-        text = joined(opening, "only" * (guarantee == "necessary"), link)
-        for place, solution in enumerate(self.solutions):
+            return joined(*setting, self._displayed(Step("Consider the inequality"), relation, "."))
+        return joined(*setting, self._displayed(Step("Then"), relation, ""), "holds", *self._forms())
+
+    def _corollary(self, reference: str) -> str:
+        theorem, write = self.theorem, self.write
+        more = [c for c in theorem.conditions if c not in theorem.stated_conditions or c in self.of_target]
+        let = [write.sentence(_introduction(more, "let")), "Then"] if more else []
+        goal = phrase("the condition ", theorem.relation, " holds") if is_converse(self.solutions[0]) else self._goal()
+        return joined(f"Under the hypotheses of {reference},", *let, write.sentence(goal, ""), *self._forms())
+
+    def _forms(self) -> Iterator[str]:
+        """The inverted forms, which follow the words for what they are sufficient or necessary for."""
+        if self.solutions[0].guarantee == "sufficient":
+            link, several = "if", "any one of these sufficient conditions is"
+        else:
+            link, several = "only if", "these necessary conditions are"
+        yield f"{link} {several if self.solutions[1:] else f'this {self.solutions[0].guarantee} condition is'} met:"
+        for solution in self.solutions:
             provisos = [c for c in solution.conditions if c not in self.theorem.conditions]
-            name = "".join(c for c in plain(solution.variable).name if c.isascii() and c.isalnum())
-            label = f"eq:{self.key}:{name}" + ":relaxed" * solution.relaxed
-            end = "." if place == count - 1 else ";"
-            text = joined(text, self._displayed(Step(""), solution.relation, label, "," if provisos else end))
+            suffix = ":" + re.sub("[^A-Za-z0-9]", "", solution.variable.name) + ":relaxed" * solution.relaxed
+            end = "." if solution is self.solutions[-1] else ";"
+            yield self._displayed(Step(""), solution.relation, "," if provisos else end, suffix)
             if provisos:
-                text = joined(text, self.write.sentence(phrase("provided that ", listing(provisos)), end))
-        return text
+                yield self.write.sentence(phrase("provided that ", listing(provisos)), end)
+
+
+def _of_target(theorem: Theorem) -> list[sp.Basic]:
+    """The conditions on a symbol that enters only on solving, as delta does for a tail bound."""
+    if theorem.subject is None or not isinstance(theorem.stated_relation, Relational):
+        return []
+    stated = sp.Tuple(theorem.stated_bound, theorem.subject_terms, theorem.dimension).free_symbols
+    target = theorem.stated_relation.gts.free_symbols - stated
+    conditions = [c for c in theorem.stated_conditions if c.free_symbols & target]
+    return conditions if all(c.free_symbols <= target for c in conditions) else []
 
 
 def _continued(words: Step, is_inside: bool) -> Step:
@@ -210,7 +170,7 @@ def _continued(words: Step, is_inside: bool) -> Step:
     return replace(words, template=first + text[1:])
 
 
-def _introduction(conditions: Sequence[sp.Basic]) -> Step:
+def _introduction(conditions: Sequence[sp.Basic], let: str = "Let") -> Step:
     """The sentence that introduces the symbols: counts first, then the rest."""
     members = [c for c in conditions if isinstance(c, sp.Contains) and c.args[0].is_Symbol]
     counts = [c.args[0] for c in members if c.args[1] == sp.S.Integers]
@@ -218,4 +178,39 @@ def _introduction(conditions: Sequence[sp.Basic]) -> Step:
     rest = [c for c in conditions if not any(c in stated or c == is_integer(x) for x, stated in own.items())]
     kind = " be integers" if len(counts) > 1 else " be an integer"
     whole = [series(sp.And(*stated) if stated else x for x, stated in own.items()), kind] * bool(counts)
-    return phrase("Let ", *whole, ", and let " * bool(counts and rest), listing(rest))
+    return phrase(let, " ", *whole, ", and let " * bool(counts and rest), listing(rest))
+
+
+def _merged(solutions: Sequence[Solution]) -> list[Step]:
+    """One proof for all the inverted forms of a theorem. What they share is said once."""
+    # The theorem's own proof has been given. A relaxed form comes after the exact one, and goes on from it.
+    derivations = {s.variable: s.steps[len(_shared(s.theorem.stated_steps, s.steps)) :] for s in solutions}
+    if len(derivations) < 2:
+        return [step for steps in derivations.values() for step in steps]
+    told = list(takewhile(lambda step: not isinstance(step, Branch), _shared(*derivations.values())))
+    while told and (type(told[-1]) is not Step or told[-1].formula is None):
+        told.pop()
+    start: sp.Expr = told[-1].formula if told else solutions[0].theorem.relation
+    same = (start, start.reversed) if start.is_Relational else (start,)
+    routine, headed = dict[sp.Symbol, Step](), list[Step]()
+    for x, steps in derivations.items():
+        if not (own := list(steps[len(told) :])) or own[-1].formula in same:
+            continue
+        if isinstance(own[-1], Solving) and (len(own) == 1 or start.count(x) == 1):
+            routine[x] = own[-1]
+            continue
+        if isinstance(own[0], Solving):
+            own[:1] = [] if own[0].formula in same else [Step(f"this{_verb(own[0])}", own[0].formula)]
+        headed += [Heading("solving {} for {}", terms=(start, x)), *own]
+    if results := list(routine.values()):
+        forms = series(result.formula for result in results)
+        told.append(phrase("solving this for ", series(routine), _verb(results[0]), " ", forms))
+    return told + headed
+
+
+def _verb(solving: Step) -> str:
+    return solving.template.partition("{}")[2]
+
+
+def _shared(*derivations: Sequence[Step]) -> list[Step]:
+    return [same[0] for same in takewhile(lambda same: len(set(same)) == 1, zip(*derivations, strict=False))]

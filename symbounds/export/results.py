@@ -12,6 +12,7 @@ from symbounds.expr.domain import conjuncts
 from symbounds.expr.errors import Impossible
 from symbounds.expr.orders import Asymptotic
 from symbounds.expr.steps import Step, phrase, series
+from symbounds.expr.terms.kinds import Is
 from symbounds.expr.terms.twins import only_spelled, without_spellings
 from symbounds.theory.checking import Verdict
 from symbounds.theory.optimum import Optimum
@@ -41,14 +42,16 @@ def _of_verdict(verdict: Verdict) -> Theorem:
     while isinstance(claim, sp.Implies) and verdict.proof and not isinstance(verdict.proof.conclusion, sp.Implies):
         # The premise has joined the conditions.
         claim = claim.args[1]
-    spellings = only_spelled(sp.Tuple(claim, *verdict.conditions))
+    needed = dict.fromkeys(conjuncts([*verdict.conditions, *verdict.assumed]))
+    kinds, conditions = sp.sift(needed, lambda condition: isinstance(condition, Is), binary=True)
+    spellings = only_spelled(sp.Tuple(claim, *conditions))
     limits = [phrase(x, " tends to ", end) for x, end in getattr(verdict, "limit", ())]
     if claim.has(Asymptotic) and not limits:
         raise Impossible("an order cannot be stated as a lemma.")
     outcome = phrase("as ", series(limits), ",") if limits else None
     steps = tuple(step.map(lambda term: without_spellings(term, spellings)) for step in verdict.steps)
-    parts = _LEMMA | {"steps": steps, "outcome": outcome, "proof": verdict.proof}
-    return make_theorem(claim, sp.true, conjuncts(verdict.conditions), **parts)
+    parts = {"steps": steps, "outcome": outcome, "hypotheses": [f"We assume {to_text(kind)}." for kind in kinds]}
+    return make_theorem(claim, sp.true, conditions, proof=verdict.proof, **_LEMMA, **parts)
 
 
 def _of_optimum(optimum: Optimum) -> Theorem:

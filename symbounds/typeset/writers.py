@@ -83,16 +83,16 @@ class Writer:
         text = self.prose(first)
         for term, words in zip(whole.terms, rest, strict=True):
             mark = words[:1] * (words[:1] in ",.;:")
-            formula = self._formula(sp.S(term), mark)
+            formula = self._formula(sp.S(term), mark, " holds" * text.endswith(" that "))
             text = (text.rstrip() if formula[:1] == "\n" else text) + formula
             text += self.prose(words[len(mark) :].lstrip(" " * text.endswith("\n")))
         return text
 
-    def _formula(self, formula: sp.Basic, mark: str) -> str:
+    def _formula(self, formula: sp.Basic, mark: str, verb: str) -> str:
         """The first mention of a formula with a label is a numbered display, and the later ones refer to that."""
         label = self.labels.get(self.key(formula), "") if self.labels else ""
         if label in self.numbers:
-            return self.equation(label) + mark
+            return self.equation(label) + verb + mark
         if label:
             self.numbers[label] = len(self.numbers) + 1
         body, names = with_names(formula, self.defined), Names()

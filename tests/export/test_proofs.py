@@ -143,3 +143,13 @@ def test_an_audit_of_an_export_flags_nothing(every, tmp_path):
 )
 def test_an_identity_is_not_carried_out_in_print(claim, shown):
     assert shown.replace(r"\,", "") in sb.document(sb.check(claim)).replace(r"\,", "")
+
+
+def test_a_lemma_keeps_what_the_laws_assumed():
+    text = sb.document(sb.check(r"\Pr[X \ge t] \le \mathbb{E}[X]/t", assume="X >= 0"))
+    assert "We assume $t$ not random. We assume finite extrema" in text
+
+
+def test_a_reference_is_no_clause_without_a_verb():
+    text = sb.document(sb.bound("n >= 1/epsilon", conclusion="The algorithm halts."), steps=True)
+    assert r"It suffices that \eqref{eq:bound} holds." in text

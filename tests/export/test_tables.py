@@ -171,3 +171,8 @@ def test_the_converse_of_an_upper_bound_is_not_called_necessary():
     assert repr(alone).startswith("n needed for the inequality to hold: hoeffding")
     assert "necessary" not in repr(sb.table([converse, "hoeffding"], epsilon=[0.1], delta=0.05)).lower()
     assert repr(sb.table("simon", epsilon=[0.01], h=4)).startswith("Necessary n")
+
+
+def test_the_end_of_a_strict_inequality_is_marked():
+    notes = column(sb.table("y > x", x=["1/4", "1/3"], unknown="y"), "note")
+    assert ["not enough" in note for note in notes] == [True, False]
