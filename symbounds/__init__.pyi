@@ -2,7 +2,6 @@ from .auditing.claims import Claim as Claim
 from .auditing.findings import Finding as Finding
 from .auditing.findings import Reason as Reason
 from .auditing.running import audit as audit
-from .catalogue.defaults import srm as srm
 from .catalogue.index import theorem as theorem
 from .catalogue.index import theorems as theorems
 from .comparing.crossover import Crossings as Crossings
@@ -11,12 +10,13 @@ from .comparing.ranking import Comparison as Comparison
 from .comparing.ranking import Standing as Standing
 from .comparing.ranking import compare as compare
 from .comparing.rivals import dominates as dominates
+from .comparing.structural import Level as Level
+from .comparing.structural import Selection as Selection
+from .comparing.structural import srm as srm
 from .concepts.base import ConceptClass as ConceptClass
 from .concepts.bayes import ErrorSplit as ErrorSplit
 from .concepts.bayes import FiniteDistribution as FiniteDistribution
 from .concepts.registry import concept_class as concept_class
-from .concepts.structural import Level as Level
-from .concepts.structural import Selection as Selection
 from .concepts.supply import with_growth as with_growth
 from .export.cells import Cell as Cell
 from .export.documents import document as document

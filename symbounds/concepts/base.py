@@ -3,30 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sized
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeAlias, TypeGuard
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 import sympy as sp
 
+from symbounds.concepts.pickers import Picker, Points
 from symbounds.expr.budget import within
-from symbounds.expr.domain import is_integer
+from symbounds.expr.domain import Domain, is_integer
 from symbounds.expr.errors import DomainError, LimitError, Undecided
 from symbounds.expr.functions import BinomialSum
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.symbols import Bound
+from symbounds.kernel.algebra.signs import is_whole
 from symbounds.kernel.evaluation.exact import holds, sign, to_rational
 from symbounds.reading.values import read_value
 from symbounds.theory.arguments import Value
+from symbounds.theory.inputs import quantity_from
 
 MOST_POINTS = 16
 MOST_SECONDS = 30
-_LARGEST_SEARCHED = 10**15
 
 # The number of points, in a growth function.
 N = Bound("n")
 
 Labels = tuple[int, ...]
-Points = tuple[Any, ...]
 # A point as a user gives it: a number or a word, or its coordinates.
 Point: TypeAlias = Value | Collection[Value]
 
@@ -36,12 +38,6 @@ class Exact(NamedTuple):
 
     dimension: bool
     growth: bool
-
-
-class Picker(Protocol):
-    """Finds the subsets of distinct points that a class picks out. In each, bit i stands for point i."""
-
-    def __call__(self, points: Points) -> set[int]: ...
 
 
 @dataclass(frozen=True)
@@ -83,7 +79,7 @@ class ConceptClass:
     growth_is_exact: bool
     source: tuple[str, ...]
     space: Space = Space()
-    picker: Picker | None = None
+    picker: Picker | None = field(default=None, compare=False)
     constants: frozenset[int] = frozenset({0, 1})
     size: sp.Expr | None = None
     conditions: tuple[sp.Basic, ...] = ()
@@ -108,10 +104,7 @@ class ConceptClass:
         bounds = [build(sp.Pow, sp.Integer(2), n)]
         bounds += [BinomialSum(n, self.vc_dimension)] if self.vc_dimension != sp.oo else []
         bounds += [value] if all(map(holds, self.growth_conditions(n))) else []
-        least = bounds[0]
-        for bound in bounds[1:]:
-            least = bound if sign(bound - least) == -1 else least
-        return whole_part(least)
+        return whole_part(reduce(lambda least, bound: bound if sign(bound - least) == -1 else least, bounds))
 
     def growth_conditions(self, n: Value) -> tuple[sp.Basic, ...]:
         n = read_count(n, "the number of points")
@@ -182,24 +175,11 @@ def _coordinate(given: object) -> sp.Rational:
 
 def read_count(given: object, what: str, least: int = 1) -> sp.Expr:
     """A whole number from `least` up, or an expression in symbols that stands for one."""
-    value = read_quantity(given)
-    if not value.free_symbols and not (holds(build(sp.Ge, value, sp.Integer(least))) and _is_whole(value)):
+    if (value := quantity_from(given)).free_symbols:
+        return value
+    if not (holds(build(sp.Ge, value, sp.Integer(least))) and (is_whole(value, Domain()) or holds(is_integer(value)))):
         raise DomainError(f"{what} must be a whole number, at least {least}, not {str(given)[:60]}.")
     return value
-
-
-def read_quantity(given: object) -> sp.Expr:
-    if isinstance(given, str) and any(character.isalpha() for character in given):
-        from symbounds.reading.reader import read
-
-        given = read(given, "text").expr
-    return given if isinstance(given, sp.Expr) and given.free_symbols else read_value(given)
-
-
-def _is_whole(value: sp.Expr) -> bool:
-    if value.is_Pow and value.exp.is_Integer and value.exp > 0:
-        return _is_whole(value.base)
-    return (value.is_Mul and all(map(_is_whole, value.args))) or bool(holds(is_integer(value)))
 
 
 def whole_part(value: sp.Expr) -> sp.Expr:
@@ -208,19 +188,3 @@ def whole_part(value: sp.Expr) -> sp.Expr:
         return value
     found = to_rational(build(sp.floor, value))
     return value if found is None else found
-
-
-def sharpened(bound: sp.Expr, formula: sp.Expr, conditions: tuple[sp.Basic, ...] = ()) -> sp.Expr:
-    """A bound on the VC dimension, lowered by bisection to where the growth bound falls below 2**n."""
-    bound = whole_part(bound)
-    if not bound.is_Integer or bound > _LARGEST_SEARCHED or formula.free_symbols - {N}:
-        return bound
-    excess = sp.log(formula, evaluate=False) - N * sp.log(2) + sp.Rational(1, 10**30)
-    lo, hi = 0, int(bound) + 1
-    while hi - lo > 1:
-        middle = (lo + hi) // 2
-        at = {N: sp.Integer(middle)}
-        # The margin in `excess` spares the search the ties at which the bound is exactly 2**n.
-        is_past = all(holds(condition, at) for condition in conditions) and sign(excess, at) == -1
-        lo, hi = (lo, middle) if is_past else (middle, hi)
-    return sp.Integer(lo)

@@ -1,71 +1,65 @@
-"""The subsets of given points that each kind of class picks out, in exact arithmetic. Bit i stands for point i."""
+"""The subsets of distinct points that each kind of class picks out, in exact arithmetic. Bit i stands for point i."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
 from operator import and_, or_
 from typing import Any
 
 import sympy as sp
 
-from symbounds.concepts.base import Picker, Points
 from symbounds.expr.budget import remaining, tick
 from symbounds.expr.errors import Undecided
 from symbounds.kernel.gateway import Question, ask, literal
+
+Points = tuple[Any, ...]
+Picker = Callable[[Points], set[int]]
 
 
 def _subset(flags: Iterable[object]) -> int:
     return sum(1 << i for i, flag in enumerate(flags) if flag)
 
 
-def _everything(points: Points) -> int:
-    return (1 << len(points)) - 1
+def _joined(join: Callable[[int, int], int], families: Iterable[set[int]]) -> set[int]:
+    """The unions, or the intersections, of one subset from each family."""
+
+    def pairwise(left: set[int], right: set[int]) -> set[int]:
+        joined: set[int] = set()
+        for a in left:
+            tick()
+            joined.update(join(a, b) for b in right)
+        return joined
+
+    return reduce(pairwise, families)
 
 
-def _pairwise(join: Any, left: set[int], right: set[int]) -> set[int]:
-    joined: set[int] = set()
-    for a in left:
-        tick()
-        joined.update(join(a, b) for b in right)
-    return joined
+def orthants(points: Points) -> set[int]:
+    axes = ({_subset(x <= end for x in axis) for end in axis} for axis in zip(*points, strict=True))
+    return _joined(and_, axes) | {0}
 
 
-@dataclass(frozen=True)
-class Orthants:
-    def __call__(self, points: Points) -> set[int]:
-        axes = [{_subset(x <= end for x in axis) for end in axis} for axis in zip(*points, strict=True)]
-        return reduce(lambda a, b: _pairwise(and_, a, b), axes) | {0}
-
-
-@dataclass(frozen=True)
-class Boxes:
+def boxes(points: Points, side: sp.Expr = sp.oo) -> set[int]:
     """Axis-parallel boxes whose sides are all shorter than `side`."""
-
-    side: sp.Expr = sp.oo
-
-    def __call__(self, points: Points) -> set[int]:
-        axes = [
-            {_subset(lo <= x <= hi for x in axis) for lo in axis for hi in axis if lo <= hi and hi - lo < self.side}
-            for axis in zip(*points, strict=True)
-        ]
-        return reduce(lambda a, b: _pairwise(and_, a, b), axes) | {0}
+    axes = (
+        {_subset(lo <= x <= hi for x in axis) for lo in axis for hi in axis if 0 <= hi - lo < side}
+        for axis in zip(*points, strict=True)
+    )
+    return _joined(and_, axes) | {0}
 
 
-@dataclass(frozen=True)
-class HalfSpaces:
-    def __call__(self, points: Points) -> set[int]:
-        return _sign_patterns([(0, *point, 1) for point in points])
+def interval_unions(most: int, points: Points) -> set[int]:
+    return _joined(or_, [boxes(points)] * min(most, len(points)))
 
 
-@dataclass(frozen=True)
-class Balls:
+def half_spaces(points: Points) -> set[int]:
+    return _sign_patterns([(0, *point, 1) for point in points])
+
+
+def balls(points: Points) -> set[int]:
     """|x - c|**2 <= r**2 is linear in c and in r**2 - |c|**2."""
-
-    def __call__(self, points: Points) -> set[int]:
-        return _sign_patterns([(-sum(x * x for x in point), *point, 1) for point in points])
+    return _sign_patterns([(-sum(x * x for x in point), *point, 1) for point in points])
 
 
 def _sign_patterns(forms: list[tuple[Any, ...]]) -> set[int]:
@@ -87,22 +81,15 @@ def _sign_patterns(forms: list[tuple[Any, ...]]) -> set[int]:
     return set(patterns)
 
 
-@dataclass(frozen=True)
-class ConvexPolygons:
+def convex_polygons(points: Points) -> set[int]:
     """A subset is picked unless another point lies in its hull, and so in the hull of three of its points."""
-
-    def __call__(self, points: Points) -> set[int]:
-        rules = set()
-        for triple in itertools.combinations_with_replacement(range(len(points)), 3):
-            tick()
-            corners = _subset(i in triple for i in range(len(points)))
-            covered = _subset(_in_triangle(point, *(points[i] for i in triple)) for point in points)
-            if covered != corners:
-                rules.add((corners, covered))
-        subsets = range(_everything(points) + 1)
-        return {
-            s for s in subsets if all(s & corners != corners or s & covered == covered for corners, covered in rules)
-        }
+    picked = set(range(1 << len(points)))
+    for triple in itertools.combinations_with_replacement(points, 3):
+        tick()
+        corners, covered = _subset(p in triple for p in points), _subset(_in_triangle(p, *triple) for p in points)
+        if covered != corners:
+            picked = {s for s in picked if s & corners != corners or s & covered == covered}
+    return picked
 
 
 def _in_triangle(p: Any, a: Any, b: Any, c: Any) -> bool:
@@ -113,68 +100,40 @@ def _in_triangle(p: Any, a: Any, b: Any, c: Any) -> bool:
     return bool(min(turns) >= 0 or max(turns) <= 0)
 
 
-@dataclass(frozen=True)
-class SmallSubsets:
-    most: int
-
-    def __call__(self, points: Points) -> set[int]:
-        return {subset for subset in range(_everything(points) + 1) if subset.bit_count() <= self.most}
+def small_subsets(most: int, points: Points) -> set[int]:
+    return {subset for subset in range(1 << len(points)) if subset.bit_count() <= most}
 
 
-@dataclass(frozen=True)
-class Listed:
-    sets: frozenset[frozenset[Any]]
-
-    def __call__(self, points: Points) -> set[int]:
-        return {_subset(point in members for point in points) for members in self.sets}
+def listed(sets: Iterable[frozenset[Any]], points: Points) -> set[int]:
+    return {_subset(point in members for point in points) for members in sets}
 
 
-@dataclass(frozen=True)
-class Combined:
+def combined(how: str, parts: Sequence[Picker], points: Points) -> set[int]:
     """The "union" or "intersection" of one member of each class, a member of "either", or a "complement"."""
-
-    how: str
-    parts: tuple[Picker, ...]
-
-    def __call__(self, points: Points) -> set[int]:
-        picked = [part(points) for part in self.parts]
-        if self.how == "complement":
-            return {subset ^ _everything(points) for subset in picked[0]}
-        if self.how == "either":
-            return set().union(*picked)
-        return reduce(lambda a, b: _pairwise(or_ if self.how == "union" else and_, a, b), picked)
+    picked = [part(points) for part in parts]
+    if how == "complement":
+        return {subset ^ ((1 << len(points)) - 1) for subset in picked[0]}
+    return set().union(*picked) if how == "either" else _joined(or_ if how == "union" else and_, picked)
 
 
-@dataclass(frozen=True)
-class IntervalUnions:
-    most: int
+def threshold_network(widths: tuple[int, ...], points: Points) -> set[int]:
+    """The `widths` are those of the layers before the one output unit."""
 
-    def __call__(self, points: Points) -> set[int]:
-        return Combined("union", (Boxes(),) * min(self.most, len(points)))(points)
+    @cache
+    def computed(inputs: Points, hidden: tuple[int, ...]) -> set[int]:
+        if not hidden:
+            return half_spaces(inputs)
+        # The next layer can undo a negation, so one of each pair of opposite units serves.
+        units = sorted(subset for subset in computed(inputs, ()) if subset & 1)
+        found: set[int] = set()
+        for layer in itertools.combinations(units, min(hidden[0], len(units))):
+            tick()
+            outputs = [tuple(unit >> i & 1 for unit in layer) for i in range(len(inputs))]
+            image = tuple(sorted(set(outputs)))
+            places = [image.index(output) for output in outputs]
+            found.update(_subset(s >> place & 1 for place in places) for s in computed(image, hidden[1:]))
+            if len(found) == 1 << len(inputs):
+                break
+        return found
 
-
-@dataclass(frozen=True)
-class ThresholdNetwork:
-    """`hidden` holds the widths of the layers before the one output unit."""
-
-    hidden: tuple[int, ...]
-
-    def __call__(self, points: Points) -> set[int]:
-        @cache
-        def computed(inputs: Points, hidden: tuple[int, ...]) -> set[int]:
-            if not hidden:
-                return HalfSpaces()(inputs)
-            # The next layer can undo a negation, so one of each pair of opposite units serves.
-            units = sorted(subset for subset in computed(inputs, ()) if subset & 1)
-            found: set[int] = set()
-            for layer in itertools.combinations(units, min(hidden[0], len(units))):
-                tick()
-                outputs = [tuple(unit >> i & 1 for unit in layer) for i in range(len(inputs))]
-                image = tuple(sorted(set(outputs)))
-                places = [image.index(output) for output in outputs]
-                found.update(_subset(s >> place & 1 for place in places) for s in computed(image, hidden[1:]))
-                if len(found) == 1 << len(inputs):
-                    break
-            return found
-
-        return computed(points, self.hidden)
+    return computed(points, widths)

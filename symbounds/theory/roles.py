@@ -26,7 +26,7 @@ from symbounds.kernel.evaluation.exact import holds, sign
 
 Roles = tuple[tuple[sp.Symbol, Role], ...]
 
-SAMPLE_SIZE, ACCURACY, FAILURE_PROBABILITY, DIMENSION = sp.symbols("n epsilon delta h")
+SAMPLE_SIZE, ACCURACY, FAILURE_PROBABILITY, DIMENSION, CLASS_SIZE = sp.symbols("n epsilon delta h C")
 
 _ROLES = {
     SAMPLE_SIZE: Role.SAMPLE_SIZE,

@@ -9,25 +9,28 @@ from typing import Any
 import mpmath
 import sympy as sp
 
+from symbounds.catalogue import index
 from symbounds.concepts.base import ConceptClass, is_collection, read_count
 from symbounds.concepts.registry import concept_class
 from symbounds.concepts.supply import with_growth
 from symbounds.expr.errors import DomainError, Impossible, SymboundsError
 from symbounds.expr.precision import as_mpf, context
-from symbounds.expr.symbols import plain
 from symbounds.kernel.evaluation.exact import to_mpf
 from symbounds.reading.values import read_value
+from symbounds.theory.arguments import Value
 from symbounds.theory.inputs import check_values, shown, warn
-from symbounds.theory.roles import ACCURACY, DIMENSION, FAILURE_PROBABILITY, SAMPLE_SIZE, default_domain
+from symbounds.theory.roles import ACCURACY, DIMENSION, FAILURE_PROBABILITY, SAMPLE_SIZE, default_domain, letters
 from symbounds.theory.theorem import Theorem
 
-_N, _DELTA, _EPSILON, _H = SAMPLE_SIZE, FAILURE_PROBABILITY, ACCURACY, DIMENSION
 _UNIFORM = ("uniform", "uniform-one-sided")
 
 
 @dataclass(frozen=True)
 class Level:
-    """One class, or its VC dimension, with its share of delta. Where the theorem does not apply, `reason` says why."""
+    """One class, or its VC dimension, with its share of delta.
+
+    Where the theorem does not apply, `penalty` and `bound` are None, and `reason` says why.
+    """
 
     index: int
     concepts: ConceptClass | sp.Expr
@@ -66,53 +69,55 @@ class Selection:
 
 
 def srm(
-    theorem: Theorem, classes: object, errors: object, n: object, delta: object, weights: object = None
+    classes: Collection[ConceptClass | Value],
+    errors: Collection[Value],
+    *,
+    n: Value,
+    delta: Value,
+    weights: Collection[Value] | None = None,
+    theorem: Theorem | str = "vc-confidence",
 ) -> Selection:
-    _check(theorem)
-    classes = [_concepts(given) for given in _listed(classes, "classes")]
-    errors = [_error(given) for given in _listed(errors, "training errors", len(classes))]
-    values = {_N: read_value(n), _DELTA: read_value(delta)}
+    """Structural risk minimisation: the class whose training error plus penalty is least.
+
+    `classes` lists VC dimensions, concept classes or their names, and `errors` the training error in each. The penalty
+    is the epsilon of `theorem`, a bound on the uniform deviation, at the class's share of `delta`. The shares are
+    equal, or `weights` times delta; weights that add up to more than 1 are scaled down. Choose the classes and the
+    weights before seeing the sample.
+    """
+    bound = index.theorem(theorem) if isinstance(theorem, str) else theorem
+    # A user's own bound need not name its setting.
+    is_upper = isinstance(bound, Theorem) and bound.kind == "upper"
+    if not (is_upper and (bound.setting in _UNIFORM or not (bound.setting or bound.source))):
+        raise Impossible(f"srm takes an upper bound of the setting {' or '.join(_UNIFORM)}, such as vc-confidence.")
+    bound.require_constants()
+    bound.require_delta("srm")
+    classes = list(map(_concepts, _listed(classes, "classes")))
+    errors = list(map(_error, _listed(errors, "training errors", len(classes))))
+    values = {SAMPLE_SIZE: read_value(n), FAILURE_PROBABILITY: read_value(delta)}
     check_values(default_domain(values), values)
     levels = []
     for i, (concepts, error, share) in enumerate(zip(classes, errors, _shares(weights, len(classes)), strict=True)):
-        own = share * values[_DELTA]
-        levels.append(Level(i, concepts, error, own, *_penalty(theorem, concepts, values | {_DELTA: own})))
+        own = share * values[FAILURE_PROBABILITY]
+        levels.append(Level(i, concepts, error, own, *_penalty(bound, concepts, values | {FAILURE_PROBABILITY: own})))
     if all(level.penalty is None for level in levels):
-        raise Impossible(f"{theorem.name} applies to none of the classes. For the first, {levels[0].reason}")
+        raise Impossible(f"{bound.name} applies to none of the classes. For the first, {levels[0].reason}")
     selection = Selection(tuple(levels))
     if (selection.best.bound or 0) >= 1:
         warn("the result is vacuous: every bound on the risk is 1 or more.")
     return selection
 
 
-def _check(theorem: Theorem) -> None:
-    # A user's own bound need not name its setting.
-    if not isinstance(theorem, Theorem) or not (
-        theorem.kind == "upper" and (theorem.setting in _UNIFORM or theorem.setting is theorem.source is None)
-    ):
-        raise Impossible(
-            f"structural risk minimisation takes an upper bound of the setting {' or '.join(_UNIFORM)}, such as "
-            "vc-confidence."
-        )
-    theorem.require_constants()
-
-
-def _penalty(
-    theorem: Theorem, concepts: ConceptClass | sp.Expr, values: dict[sp.Symbol, sp.Expr]
-) -> tuple[mpmath.mpf | None, str]:
+def _penalty(theorem: Theorem, concepts: Any, values: dict[sp.Symbol, sp.Expr]) -> tuple[mpmath.mpf | None, str]:
+    """The penalty, or the reason why there is none."""
     if not isinstance(concepts, ConceptClass):
-        if _H not in theorem.domain.symbols:
+        if DIMENSION not in theorem.domain.symbols:
             raise Impossible(f"{theorem.name} has no VC dimension h. Give concept classes, or take another theorem.")
-        values = values | {_H: concepts}
+        values = values | {DIMENSION: concepts}
     try:
         own = with_growth(theorem, concepts) if isinstance(concepts, ConceptClass) else theorem
-        needed = {plain(x) for x in own.relation.free_symbols} - {_EPSILON}
-        if missing := sorted(x.name for x in needed - values.keys()):
-            raise SymboundsError(f"a value is missing for {', '.join(missing)}. Put it into the theorem with subs.")
-        if _DELTA not in needed:
+        if FAILURE_PROBABILITY not in letters(own.relation):
             raise SymboundsError(f"{theorem.name} has no delta to share among the classes.")
-        solution = own.solve(_EPSILON)
-        if solution.edge.side < 0:
+        if (solution := own.solve(ACCURACY)).side < 0:
             raise Impossible(f"{theorem.name} limits epsilon from above, so it gives no penalty.")
         return solution.answer(values, 17).value, ""
     except (DomainError, Impossible) as error:
