@@ -134,6 +134,7 @@ def test_values(function):
             assert value.rad() < 1e-40 * (1 + abs(value))
         assert holds(function.values, expected)
         assert not function.whole or expected == int(expected)
+        assert not function.rounds or 0 <= function.rounds * (expected - real(point[0])) < 1
         if function.sign:
             assert mp.sign(formula_at(function.sign, *map(real, point))) == mp.sign(expected)
         if function.definition:

@@ -286,7 +286,6 @@ FORWARD = {
     ],
     "conjoin": [lambda a, b: logic.conjoin(given(x >= a), given(y <= b * x))],
     "implication": [lambda a, b: logic.implication(given(x >= a, y >= b), sqrt(x) >= b, REAL)],
-    "detach": [lambda a, b: logic.detach(given(sp.Implies(x >= a, y >= b * x)))],
     "evaluate": [lambda a, b: logic.evaluate(exp(x) >= 1 + 2 * y, {x: a, y: b})],
     "establish": [_proof],
     "chain": [lambda a, b: logic.chain(given(x + a > y), given(b <= y))],

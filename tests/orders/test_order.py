@@ -12,6 +12,7 @@ from symbounds.expr.errors import Undecided
 from symbounds.expr.functions import BinomialTail, U, kl
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.root import ANY, CONVEX, MONOTONE, ImplicitRoot
+from symbounds.expr.terms.nodes import Between, Integral
 from symbounds.orders.order import order
 from symbounds.orders.rate import Rate
 
@@ -149,3 +150,23 @@ def test_a_rate_is_a_sympy_object():
     assert str(theta) == "Theta(ln(n)/n)"
     assert theta.latex().startswith(r"\Theta\left(")
     assert sp.latex(theta) == theta.latex() == theta._repr_latex_().strip("$")
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        (Integral(x, Between(1 / n, 1), 1 / x), log(n)),
+        (Integral(x, Between(n, oo), exp(-c * x)), exp(-c * n) / c),
+        ("Sum(1/(i*log(i)), (i, 2, n))", log(log(n))),
+        ("Phi(n, 3)", n**3 / 6),
+        ("Phi(n, 2*n)", 2**n),
+        ("binomial(n, n - 2)", n**2 / 2),
+        ("max(c*n, p*n + 1)", n * Max(c, p)),
+        ("1/n - LambertW(1/n)", 1 / n**2),
+        (U(1 + 1 / n) - 1, sqrt(2 / n)),
+        ("2**(n + c)*3**(p + 1)", 3 * 2**c * 3**p * 2**n),
+    ],
+    ids=str,
+)
+def test_leading_terms_of_functions_sums_and_integrals(formula, expected):
+    assert rate(formula, "n -> oo").leading == expected

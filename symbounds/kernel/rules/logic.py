@@ -87,15 +87,6 @@ def implication(fact: Proved, premise: sp.Basic, domain: Domain) -> Fact:
 
 
 @routine_rule
-def detach(fact: Proved) -> Fact:
-    """Turns the premise of an implication into a hypothesis."""
-    if not isinstance(fact.conclusion, sp.Implies):
-        raise Stuck
-    premise, conclusion = fact.conclusion.args
-    return Fact(conclusion, restricted(fact.domain, premise), premises=(fact,))
-
-
-@routine_rule
 def chain(first: Proved, second: Proved) -> Fact:
     """From a <= b and b <= c to a <= c. The two may come in either order, and be written either way round."""
     one, other = first.conclusion, second.conclusion
