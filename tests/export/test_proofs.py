@@ -153,3 +153,8 @@ def test_a_lemma_keeps_what_the_laws_assumed():
 def test_a_reference_is_no_clause_without_a_verb():
     text = sb.document(sb.bound("n >= 1/epsilon", conclusion="The algorithm halts."), steps=True)
     assert r"It suffices that \eqref{eq:bound} holds." in text
+
+
+def test_an_optimum_in_two_variables_is_proved_for_both():
+    proof = sb.minimize("a/x + b*x + c*y + d/y", "x,y").steps.text(1000)
+    assert proof.index("y = sqrt(d/c)") < proof.index("x = sqrt(a/b)")

@@ -1,6 +1,5 @@
 """From the kernel's tree to sentences."""
 
-from symbounds.prove.wording.proofs import steps_of
-from symbounds.prove.wording.tidying import tidied
+from symbounds.prove.wording.proofs import steps_of, tidied
 
 __all__ = ["steps_of", "tidied"]

@@ -9,16 +9,15 @@ from functools import lru_cache
 
 import sympy as sp
 
-from symbounds.expr.domain import Domain, is_strict
+from symbounds.expr.domain import Domain, is_real, is_strict
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import Heading, Step, listing, phrase, series
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import collected, derivative, factors, is_zero
+from symbounds.kernel.algebra.polynomial import as_powers, collected, derivative, factors, is_zero
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.proof import Goal, Proved, Stuck
 from symbounds.kernel.rules import algebraic, calculus, special_functions
-from symbounds.prove.wording.grounds import OBVIOUS, grounds
-from symbounds.prove.wording.reasons import reason_of
+from symbounds.prove.wording.reasons import OBVIOUS, grounds, reason_of
 
 # What these do to an inequality does not depend on how its terms are arranged.
 _ON_ANY_FORM = (algebraic.logarithms, algebraic.exponentials, algebraic.eliminate, special_functions.undo)
@@ -55,23 +54,20 @@ def holding_for(claim: str | sp.Basic, conditions: Sequence[sp.Basic]) -> Step:
     return phrase(claim, " for ", listing(conditions)) if conditions else phrase(claim)
 
 
-def _readable(thing: sp.Basic) -> sp.Basic:
-    """Writes exp(y log x) as x**y again."""
-    powers = {}
-    for node in thing.atoms(sp.exp):
-        parts = []
-        for term in sp.Add.make_args(node.args[0]):
-            logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
-            parts.append(build(sp.Pow, logs[0].args[0], term / logs[0]) if len(logs) == 1 else build(sp.exp, term))
-        if any(part.is_Pow for part in parts):
-            powers[node] = sp.Mul(*parts)
-    return substitute(thing, powers)
+def restrictions(domain: Domain) -> list[sp.Basic]:
+    """Its conditions, other than that a symbol is real."""
+    return [c for c in domain.conditions() if c not in map(is_real, domain.symbols)]
 
 
 def argument(steps: Sequence[Proved], domain: Domain) -> list[Step]:
     """Sentences that prove the goals of a claim, which the reader has just seen together with its domain."""
-    place = _Place(frozenset(domain.inequalities()))
+    place = _Place(frozenset(restrictions(domain)))
     return [step.map(_readable) for step in (place.prove(*steps) if len(steps) == 1 else place.each("we have", steps))]
+
+
+def _readable(thing: sp.Basic) -> sp.Basic:
+    """Writes exp(y log x) as x**y again."""
+    return substitute(thing, {node: as_powers(node.args[0]) for node in thing.atoms(sp.exp) if node.has(sp.log)})
 
 
 @dataclass(frozen=True)
@@ -83,11 +79,11 @@ class _Place:
 
     def _new(self, step: Proved) -> list[sp.Basic]:
         domain, symbols = _goal(step).domain, step.conclusion.free_symbols
-        new = [c for c in domain.inequalities() if c not in self.granted and c != step.conclusion]
+        new = [c for c in restrictions(domain) if c not in self.granted and c != step.conclusion]
         return [c for c in new if not symbols or c.free_symbols & symbols or c in domain.constraints]
 
     def _within(self, step: Proved, number: str | None = None) -> _Place:
-        return _Place(self.granted.union(_goal(step).domain.inequalities()), self.number if number is None else number)
+        return _Place(self.granted.union(restrictions(_goal(step).domain)), self.number if number is None else number)
 
     def _claim(self, step: Proved) -> Step:
         new = self._new(step)
@@ -149,11 +145,11 @@ class _Place:
         f, x, anchor = step.terms[:3] if step.rule is calculus.monotone else (step.terms[i] for i in (1, 0, 2))
         slopes, starts = sp.sift(step.premises, lambda part: x in _goal(part).domain.symbols, binary=True)
         yield phrase("this follows if ", f, f" is {_sign(step)}")
-        signs, closed = [], {c.canonical for c in self.granted}
+        signs, closed = [], {c.canonical for c in self.granted if c.is_Relational}
         for part in slopes:
             is_right = evident(build(sp.Ge, x, anchor), _goal(part).domain) if step.rule is calculus.valley else None
             side = step.terms[3] if is_right is None else 1 if is_right else -1
-            new = [c for c in self._new(part) if c.has(x)]
+            new = [c for c in self._new(part) if c.has(x) and c.is_Relational]
             # The interior of the range goes without saying.
             new = [c for c in new if not (is_strict(c) and build(sp.Ge, c.gts, c.lts).canonical in closed)]
             where = holding_for(_sign(part, side), new)

@@ -5,24 +5,24 @@ An implication is told backwards, from what is wanted to what suffices for it.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import sympy as sp
 
-from symbounds.expr.domain import Domain, gap, is_strict
+from symbounds.expr.domain import Domain, gap
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import SHOWING, Applying, Branch, Chain, Naming, Showing, Step, phrase, series
+from symbounds.kernel.algebra.polynomial import is_zero
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.extrema.closed_forms import optimum
 from symbounds.kernel.extrema.comparisons import choose
 from symbounds.kernel.extrema.exchange import exchange
-from symbounds.kernel.proof import Goal, Proved, fresh
+from symbounds.kernel.proof import Inequality, Proved, fresh, sides
 from symbounds.kernel.rules import logic
 from symbounds.kernel.solving import bounding
-from symbounds.prove.wording.backward import argument, holding_for, in_brief, vanishes, with_reason
-from symbounds.prove.wording.grounds import OBVIOUS
-from symbounds.prove.wording.reasons import reason_of
-from symbounds.prove.wording.tidying import tidied
+from symbounds.prove.wording.backward import argument, holding_for, in_brief, restrictions, vanishes, with_reason
+from symbounds.prove.wording.reasons import OBVIOUS, reason_of
 
 # These say how a sum is split, and the inequality that they lead to shows the rest.
 _SPLITTINGS = (bounding.shares, bounding.largest_term)
@@ -35,8 +35,6 @@ def steps_of(proof: Proved, known: Collection[Proved] = (), result: sp.Basic | N
     """
     if _is_backward(proof):
         return tuple(argument(_goals(proof), proof.domain))
-    if proof.rule is optimum:
-        return (phrase("the objective ", reason_of(proof), formula=proof.conclusion.rhs),)
     account = _Account(proof, known)
     steps = tuple(account.of(proof))
     if result is None or (steps and steps[-1].formula == result):
@@ -58,14 +56,18 @@ def _brief(step: Proved) -> Step | None:
 
 class _Account:
     def __init__(self, proof: Proved, known: Collection[Proved]) -> None:
-        self.domain, self.rounds = proof.domain, False
+        self.proof, self.domain, self.rounds = proof, proof.domain, False
         self.told = {fact.conclusion for fact in known}
         namings = (step for fact in known for part in fact.walk() for step in part.working if isinstance(step, Naming))
         self.named = {name: part for step in namings for name, part in step.definitions}
 
-    def of(self, step: Proved) -> Iterator[Step]:
-        if step.conclusion in self.told:
-            return
+    def of(self, *facts: Proved) -> Iterator[Step]:
+        for fact in facts:
+            if fact.conclusion not in self.told:
+                yield from self._fact(fact)
+                self.told.add(fact.conclusion)
+
+    def _fact(self, step: Proved) -> Iterator[Step]:
         if step.working:
             yield from tidied(step.working, step.domain)
         elif _is_backward(step):
@@ -73,7 +75,9 @@ class _Account:
         elif isinstance(step.conclusion, sp.Implies):
             yield from self._implication(step)
         elif step.rule is logic.chain:
-            yield from self._chain(step)
+            yield from self.of(*(links := _links(step)))
+            relations = (link.conclusion for link in links)
+            yield Step("hence", Chain(*(c.reversed if ">" in c.rel_op else c for c in relations)))
         elif step.rule is logic.instantiate and (_is_backward(step.premises[0]) or step.premises[0].source):
             yield from self._instance(step)
         elif step.rule is bounding.root_bound:
@@ -87,44 +91,39 @@ class _Account:
         elif step.rule is choose:
             yield phrase("we take ", build(sp.Eq, *step.terms[:2]))
         elif step.rule is optimum:
-            yield phrase("the function ", step.conclusion.lhs.body, " ", reason_of(step), formula=step.conclusion.rhs)
+            inner = [part for part in step.premises if part.rule is optimum]
+            yield from self.of(*inner)
+            body = substitute(step.conclusion.lhs.body, dict(part.conclusion.args for part in inner))
+            function = "the objective" if step is self.proof and not inner else phrase("the function ", body)
+            yield phrase(function, " ", reason_of(step), formula=step.conclusion.rhs)
         elif step.rule not in _SPLITTINGS:
-            yield from self._premises(step)
+            yield from self.of(*step.premises)
             if not step.rule.routine:
                 yield phrase(reason_of(step), ", we have", formula=step.conclusion)
-        self.told.add(step.conclusion)
-
-    def _premises(self, step: Proved) -> Iterator[Step]:
-        for premise in step.premises:
-            yield from self.of(premise)
 
     def _implication(self, step: Proved) -> Iterator[Step]:
-        if step.rule is bounding.followed:
-            for premise in reversed(step.premises):
-                yield from self.of(premise)
+        if step.rule in (bounding.followed, bounding.moved_edge):
+            yield from self.of(*reversed(step.premises))
         elif step.rule is logic.instantiate:
             yield phrase("put ", series(step.terms), ", and for now hold ", series(e.lhs for e in step.terms), " fixed")
-            yield from self._premises(step)
+            yield from self.of(*step.premises)
         elif step.rule is bounding.all_beyond and step.premises[1:]:
             for premise in step.premises:
                 yield Branch("take", _balanced(premise.conclusion.args[1]))
                 yield from self.of(premise)
-        elif step.rule is bounding.moved_edge:
-            bound, fact = step.premises
-            yield from (*self.of(fact), *self.of(bound))
         elif step.rule is bounding.stronger:
-            yield from self._premises(step)
+            yield from self.of(*step.premises)
             splittings = [reason_of(part) for part in step.premises[0].premises if part.rule in _SPLITTINGS]
             opening = phrase(series(splittings), ",") if splittings else "so"
             yield phrase(opening, " it suffices that", formula=_balanced(step.conclusion.args[0]))
         else:
-            yield from self._premises(step)
+            yield from self.of(*step.premises)
             if not step.rule.routine:
                 yield phrase(reason_of(step), ", it suffices that", formula=step.conclusion.args[0])
 
     def _lemma(self, step: Proved, granted: Domain | None = None) -> Iterator[Step]:
         known, ranges = (self.domain if granted is None else granted).conditions(), Domain(step.domain.ranges)
-        own = [c for c in step.domain.inequalities() if c not in known]
+        own = [c for c in restrictions(step.domain) if c not in known]
         claim = holding_for(step.conclusion, [c for c in own if c in ranges.conditions() or not evident(c, ranges)])
         if (reason := _brief(step)) is None:
             yield phrase(SHOWING, claim).as_a(Step if granted is None else Showing)
@@ -141,9 +140,8 @@ class _Account:
         letters, values = dict[sp.Symbol, sp.Symbol](), list[sp.Basic]()
         in_use = sp.Tuple(*self.domain.symbols, *self.named, *step.conclusion.free_symbols)
         for x, value in (equation.args for equation in step.terms):
-            name = next(
-                (y for y, part in self.named.items() if self._equal(part, value)), value if x == value else None
-            )
+            names = (y for y, part in self.named.items() if vanishes(part - value, self.domain))
+            name = next(names, value if x == value else None)
             others = sp.Tuple(*(lemma.conclusion.free_symbols - {x}), *letters.values())
             letters[x] = name if name is not None else fresh(x.name, in_use, others)
             values += [build(sp.Eq, letters[x], value)] * (name is None and letters[x] != value)
@@ -157,29 +155,46 @@ class _Account:
         elif not _brief(lemma):
             yield Applying("this proves it")
 
-    def _equal(self, first: sp.Expr, second: sp.Expr) -> bool:
-        return vanishes(first - second, self.domain)
-
-    def _chain(self, step: Proved) -> Iterator[Step]:
-        links = list(_links(step))
-        for link in links:
-            yield from self.of(link)
-        rising = [link.conclusion.reversed if ">" in link.conclusion.rel_op else link.conclusion for link in links]
-        yield Step("hence", Chain(*rising))
-
 
 def _balanced(condition: sp.Basic) -> sp.Basic:
     """With the terms that are subtracted on the other side."""
     if isinstance(condition, sp.And):
         return sp.And(*map(_balanced, condition.args), evaluate=False)
     is_against_zero = isinstance(condition, sp.Ge | sp.Gt) and condition.rhs == 0
-    return Goal(gap(condition), is_strict(condition), Domain()).relation if is_against_zero else condition
+    return build(condition.func, *sides(condition.lhs)) if is_against_zero else condition
 
 
-def _links(step: Proved) -> Iterator[Proved]:
+def _links(step: Proved) -> list[Proved]:
     """The links of a chain, from its smallest side up."""
     if step.rule is not logic.chain:
-        yield step
-        return
-    for part in sorted(step.premises, key=lambda part: part.conclusion.lts != step.conclusion.lts):
-        yield from _links(part)
+        return [step]
+    parts = sorted(step.premises, key=lambda part: part.conclusion.lts != step.conclusion.lts)
+    return [link for part in parts for link in _links(part)]
+
+
+def tidied(steps: Sequence[Step], domain: Domain) -> list[Step]:
+    """The rewritings of an inversion as an author would have them. One that only regroups the last takes its place."""
+    told: list[Step] = []
+    for step in steps:
+        if told and _is_rewriting(told[-1], step) and is_zero(gap(told[-1].formula) - gap(step.formula)):
+            step = replace(told.pop(), formula=step.formula)
+        told.append(step)
+    return [replace(s, formula=_positive(s.formula, domain)) if _is_rewriting(s) else s for s in told]
+
+
+def _is_rewriting(*steps: Step) -> bool:
+    return all(type(step) is Step and isinstance(step.formula, Inequality) for step in steps)
+
+
+def _positive(relation: sp.Basic, domain: Domain) -> sp.Basic:
+    """If all that is on the right is negative, each negative term changes sides."""
+
+    def is_negative(term: sp.Expr) -> bool:
+        if term.as_coeff_Mul()[0] < 0:
+            return not evident(build(sp.Ge, term, sp.S.Zero), domain)
+        return bool(evident(build(sp.Lt, term, sp.S.Zero), domain))
+
+    (lost, kept), (owed, rest) = (sp.sift(sp.Add.make_args(side), is_negative, binary=True) for side in relation.args)
+    if rest or not lost:
+        return relation
+    return build(relation.func, sp.Add(*kept, *(-t for t in owed)), sp.Add(*(-t for t in lost))).reversed
