@@ -52,7 +52,7 @@ def _against_the_best(bernstein: Theorem) -> Theorem:
 def _finite_realizable() -> Theorem:
     one = tail_bound("realizable", exp(-n * epsilon))()
     words = "a classifier whose risk is above epsilon makes no error on the sample with probability at most {}"
-    whole = narrowed(union_bound(one, C)).revised(setting=one.setting, subject=one.subject, likely=None, outcome=None)
+    whole = narrowed(union_bound(one, C)).revised(setting=one.setting, subject=one.subject, likely=None)
     return whole.derived(Step("by a union bound over the class"), [Step(words, terms=(one.bound,))])
 
 

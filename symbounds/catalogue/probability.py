@@ -39,9 +39,7 @@ def _for_a_classifier(centred: Theorem, values: dict[Expr, Expr]) -> Theorem:
     instance, subject = narrowed(centred, [S.Half >= R]).subs(values), SETTINGS["fixed"].tail(epsilon)
     errors = Step("the centred errors have variance {}, and are at most {} in size", terms=(R * (1 - R), 1 - R))
     put = phrase("putting ", series(Eq(*pair) for pair in values.items()))
-    return instance.derived(
-        put, [*centred.opening, errors], setting="fixed", subject=subject, likely=None, outcome=None
-    )
+    return instance.derived(put, [*centred.opening, errors], setting="fixed", subject=subject, likely=None)
 
 
 FIXED_CLASSIFIER = {

@@ -48,7 +48,7 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 _GLOSSARY = {
     r"R(\phi": r"$R(\phi)$ is the risk of a classifier $\phi$",
     r"\hat{R}_n(": r"$\hat{R}_n$ is the empirical error on $n$ examples",
-    r"\phi_n": r"$\phi_n$ is the classifier learnt from $n$ examples",
+    r"R(\phi_": r"$\phi_n$ is the classifier learnt from $n$ examples",
     r"\mathcal{C}": r"$\mathcal{C}$ is the class",
     r"S_{\mathcal{C}}": r"$S_{\mathcal{C}}$ is its shatter coefficient",
     r"\bar{X}_n": r"$\bar{X}_n$ is the mean of $n$ variables",

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import sympy as sp
 from sympy.core.relational import Relational
 
-from symbounds.expr.domain import Domain, conjuncts, gap, is_integer
+from symbounds.expr.domain import Domain, Role, conjuncts, gap, is_integer
 from symbounds.expr.errors import SymboundsError, UnknownName
 from symbounds.expr.functions import Growth
 from symbounds.expr.rebuild import substitute
@@ -18,7 +18,7 @@ from symbounds.reading.confidence import without_confidence
 from symbounds.theory.arguments import Assumptions, Formula, LogBase
 from symbounds.theory.demands import demand_of
 from symbounds.theory.inputs import conditions_from, log_name_in, name_of, quantity_from, read_with, standard
-from symbounds.theory.roles import DIMENSION, FAILURE_PROBABILITY, default_domain, is_empirical, letters
+from symbounds.theory.roles import DIMENSION, FAILURE_PROBABILITY, SAMPLE_SIZE, default_domain, is_empirical, letters
 from symbounds.theory.settings import setting_named
 from symbounds.theory.statements.base import with_needs
 from symbounds.theory.statements.words import own_words
@@ -73,11 +73,11 @@ def bound(
     swap = {FAILURE_PROBABILITY: demand.failure, demand.failure: FAILURE_PROBABILITY}
     stated = sp.Tuple(*map(renaming.inward, assumptions), *renaming.assumptions(), *map(is_integer, dimension))
     formula, stated, symbols = substitute(sp.Tuple(inner, stated, (*letters(inner, risk or sp.S.Zero),)), swap)
-    defaults = default_domain([*symbols, *dimension], stated, formula).conditions()
-    domain = Domain().assuming(*(substitute(condition, swap) for condition in defaults))
+    defaults = default_domain([*symbols, *dimension], stated, formula)
+    domain = Domain().assuming(*(substitute(condition, swap) for condition in defaults.conditions()))
     _check_growth(inner, domain, kind)
 
-    own = renaming.outward(inner)
+    own, sizes = renaming.outward(inner), [x for x, role in defaults.roles if role is Role.SAMPLE_SIZE]
     return make_theorem(
         own,
         _bounding_side(own) if subject is None else own.lhs,
@@ -85,6 +85,7 @@ def bound(
         subject=subject,
         risk=risk,
         dimension=list(map(renaming.outward, dimension)),
+        size=renaming.outward(sizes[0] if sizes else SAMPLE_SIZE),
         name=str(name),
         kind=kind,
         setting=setting,

@@ -22,8 +22,9 @@ from symbounds.kernel.rules import logic, probability
 from symbounds.kernel.rules.probability import Deviation, Mean, Tail, depends, threshold
 from symbounds.theory.inputs import find_symbol, refuse_dependence
 from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, default_domain, letters, usual_role
-from symbounds.theory.settings import SETTINGS
+from symbounds.theory.settings import SETTINGS, chance
 from symbounds.theory.statements.likely import Likely
+from symbounds.theory.statements.stated import NO_MEANING
 from symbounds.theory.theorem import Theorem
 from symbounds.typeset.printing import to_text
 
@@ -65,6 +66,8 @@ def deviation_of(theorem: Theorem, rule: str) -> tuple[sp.Symbol, Likely | None]
     if likely and likely.level != epsilon:
         level = to_text(likely.level)
         raise Impossible(f"this rule takes {epsilon} for the level of the deviation, and here that is {level}.")
+    if likely and depends(likely.deviation, epsilon):
+        raise Impossible(f"{rule} varies {epsilon}, and here that is part of the deviation itself.")
     return epsilon, likely
 
 
@@ -133,18 +136,18 @@ def formulas_of(fact: Proved) -> dict[str, Any]:
     return {"relation": fact.conclusion.relation, "conditions": fact.hypotheses, "proof": fact}
 
 
-def meaning_of(fact: Proved, likely: Likely | None, setting: str | None) -> dict[str, Any]:
+def meaning_of(theorem: Theorem, fact: Proved, likely: Likely | None, setting: str | None) -> dict[str, Any]:
     """The parts of a theorem that say what a fact bounds: in the terms of a setting where those fit, or in words."""
-    guarantee, subject, risk = fact.conclusion, None, None
-    is_whole = isinstance(guarantee, Tail) and depends(guarantee.relation, guarantee.level)
-    if not (setting and is_whole) or (likely and (likely.beside or likely.given or likely.level != guarantee.level)):
-        return {"setting": None, "subject": None, "risk": None, "likely": likely, "outcome": likely and likely.words}
-    is_tail = not any(depends(c, guarantee.risk) for c in fact.domain.constraints)
-    if threshold(guarantee.relation, guarantee.level) is not None:
-        subject, risk = SETTINGS[setting].deviation, guarantee.risk
-    elif is_tail and threshold(guarantee.relation, guarantee.risk) is not None:
-        subject = SETTINGS[setting].tail(guarantee.level)
-    return {"setting": setting, "subject": subject, "risk": risk, "likely": None, "outcome": None}
+    tail, parts = fact.conclusion, NO_MEANING | {"outcome": None}
+    is_whole = isinstance(tail, Tail) and depends(tail.relation, tail.level)
+    if not (setting and is_whole) or (likely and (likely.beside or likely.given or likely.level != tail.level)):
+        return parts | {"likely": likely}
+    deviation, is_tail = theorem.deviation_in(setting), not depends(sp.Tuple(*fact.domain.constraints), tail.risk)
+    if threshold(tail.relation, tail.level) is not None:
+        parts |= {"subject": deviation, "risk": tail.risk}
+    elif is_tail and threshold(tail.relation, tail.risk) is not None:
+        parts["subject"] = chance((deviation, ">", tail.level))
+    return parts | {"setting": setting}
 
 
 def concluded(
@@ -158,4 +161,4 @@ def concluded(
 ) -> Theorem:
     """The theorem that a rule has derived. The `suffix` goes on its name."""
     names: dict[str, Any] = {"name": f"{theorem.name}-{suffix}", "title": "", "corrections": ()}
-    return theorem.derived(reason, **names | formulas_of(fact) | meaning_of(fact, likely, setting) | changes)
+    return theorem.derived(reason, **names | formulas_of(fact) | meaning_of(theorem, fact, likely, setting) | changes)

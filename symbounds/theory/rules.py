@@ -47,6 +47,7 @@ from symbounds.typeset.printing import to_text
 # The hypothesis that a union bound replaces.
 FIXED = "The classifier is chosen before the sample is seen."
 ERM = "The learnt classifier minimises the empirical error over the class."
+_UNIFORM = "The bound that this is derived from is one on |R - R_hat| for all classifiers of the class at once."
 _TWO = worded("sum of the two deviations", Spelled("sum", r"\text{the sum of the two deviations}"))
 
 
@@ -58,9 +59,7 @@ def union_bound(theorem: Theorem, over: Value | Formula, weights: Formula | Sequ
     delta = _risk_of(theorem, "a union bound")
     if weights is not None:
         return _weighted_union(theorem, delta, *map(theorem.own, _weighting(over, weights)))
-    size = theorem.own(quantity_from(over))
-    for x in filter(theorem.is_random, ordered(size.free_symbols)):
-        raise Impossible(f"the events of a union are fixed beforehand, so their number cannot depend on {x}.")
+    size = _fixed(theorem, over, "the number of events in a union")
     _demand(build(sp.Ge, size, sp.S.One), theorem, "a union bound is over at least one event")
     new = size.free_symbols - theorem.free_symbols
     with refusing(theorem, "a union bound"):
@@ -173,13 +172,15 @@ def erm_excess(theorem: Theorem) -> Theorem:
         twice = probability.scale_deviation(as_fact(theorem), sp.Integer(2))
         below = build(sp.Le, Deviation(Str("excess risk")), twice.conclusion.deviation)
         fact = probability.smaller_deviation(twice, logic.cite("empirical risk minimisation", below, Domain()))
-    excess, is_mean = SETTINGS["excess"].deviation, _is_mean(whole)
+    excess, is_mean = theorem.deviation_in("excess"), _is_mean(whole)
     likely = likely and replace(
         likely, deviation=factor * (Expectation(excess) if is_mean else excess), has_cases=False
     )
     setting = "excess" if factor == 1 and not is_mean else None
     step = Step("as the minimiser's excess risk is at most twice the uniform deviation")
-    hypotheses = (*_hypotheses(theorem, {epsilon: epsilon / 2}), ERM)
+    # That a user's deviation is the uniform one is a hypothesis, unless it is written as a supremum.
+    is_claimed = deviation == UNNAMED or not isinstance(_term(deviation), Worded | nodes.Supremum)
+    hypotheses = (*_hypotheses(theorem, {epsilon: epsilon / 2}), *[_UNIFORM] * is_claimed, ERM)
     return concluded(theorem, fact, step, "erm", likely, setting, hypotheses=hypotheses)
 
 
@@ -211,7 +212,7 @@ def _of_one_hypothesis(theorem: Theorem) -> list[sp.Symbol]:
 def rescale(theorem: Theorem, factor: Value | Formula) -> Theorem:
     """The same bound for a deviation `factor` times as large, as when a loss in [0, 1] becomes one in [0, factor]."""
     epsilon, likely = deviation_of(theorem, "rescaling")
-    scale = theorem.own(quantity_from(factor))
+    scale = _fixed(theorem, factor, "the factor of a deviation")
     _demand(compared(scale, ">"), theorem, "a deviation is scaled by a positive factor")
     with refusing(theorem, "rescaling"):
         fact = probability.scale_deviation(as_fact(theorem), scale)
@@ -237,7 +238,9 @@ def radius(theorem: Theorem) -> Theorem:
         fact = guarantees.solved_fact(theorem, epsilon)
     relation = fact.conclusion.relation
     parts = (
-        guarantees.formulas_of(fact) | guarantees.meaning_of(fact, likely, theorem.setting) | {"bound": relation.lts}
+        guarantees.formulas_of(fact)
+        | guarantees.meaning_of(theorem, fact, likely, theorem.setting)
+        | {"bound": relation.lts}
     )
     if relation == theorem.stated_relation:
         return theorem.revised(**parts)
@@ -391,6 +394,14 @@ def _risk_of(theorem: Theorem, rule: str) -> sp.Symbol:
 def _hypotheses(theorem: Theorem, values: Values) -> tuple[str, ...]:
     """A rule uses its theorem at another level or risk, and needs the hypotheses there."""
     return with_values(without_remarks(theorem.stated_hypotheses), values)
+
+
+def _fixed(theorem: Theorem, given: object, what: str) -> sp.Expr:
+    """A rule's argument, in the theorem's symbols."""
+    value = theorem.own(quantity_from(given))
+    for x in filter(theorem.is_random, ordered(value.free_symbols)):
+        raise Impossible(f"{what} is fixed beforehand, so it cannot depend on {x}.")
+    return value
 
 
 def _demand(condition: sp.Basic, theorem: Theorem, rule: str) -> None:

@@ -86,8 +86,7 @@ def _is_bare(theorem: Stated) -> bool:
 
 def _guaranteed(theorem: Stated) -> set[sp.Symbol]:
     """The symbols on which the bounded quantity depends."""
-    likely = theorem.likely
-    terms = sp.Tuple(*theorem.subject_terms, *((likely.deviation, *likely.beside, *likely.given) if likely else ()))
+    terms = sp.Tuple(*theorem.subject_terms, *theorem.bounded)
     worded = (x for term in terms.atoms(Worded) for x in every_symbol(term))
     return {*map(plain, (*symbols_within(terms), *worded)), *letters(*theorem.defining)}
 
@@ -215,7 +214,7 @@ def for_every(theorem: T, names: Variable | Sequence[Variable], unknown: sp.Symb
     scope = phrase(" for all ", sp.And(*limits) if limits else series(variables))
     steps = [*(step for fact in facts for step in steps_of(fact)), phrase("as it is to hold", scope)]
     outcome = phrase(link, scope).map(theorem.renaming.outward) if _is_bare(theorem) else None
-    return _replaced(theorem, link, new, domain, steps, False, outcome=theorem.outcome or outcome)
+    return _replaced(theorem, link, new, domain, steps, False, outcome=theorem.stated_outcome or outcome)
 
 
 def _throughout(

@@ -11,7 +11,7 @@ PARTS = {
     "terms, domains and functions": ["expr"],
     "reader": ["reading"],
     "ranges and the posing of a claim": [
-        *(f"theory/{name}.py" for name in ("roles", "inputs", "binders", "checking", "demands")),
+        *(f"theory/{name}.py" for name in ("roles", "inputs", "checking", "demands")),
         "theory/laws",
     ],
     "kernel": ["kernel"],

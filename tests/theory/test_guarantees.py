@@ -43,6 +43,31 @@ SAID = {
         lambda: bound(r"\Pr[Z > \epsilon] \le e^{-n\epsilon^2}", conclusion="Z is small but for a chance of delta"),
         r"a chance of \delta whenever e^{-n\epsilon^2} \le \delta",
     ),
+    "a renamed level": (lambda: union_bound(theorem("hoeffding").subs(epsilon="t"), "K"), "is at most t whenever"),
+    "a fixed level": (lambda: theorem("vc-erm-size").subs(epsilon=0.1), r"> 0.1] \le \delta"),
+    "a fixed risk": (lambda: erm_excess(theorem("finite-uniform").subs(delta=0.05)), "probability at least 0.95"),
+    "a renamed size": (lambda: union_bound(theorem("hoeffding").subs(n="m"), "K"), r"\hat{R}_m(\phi)"),
+    "a doubled size": (lambda: union_bound(theorem("hoeffding").subs(n="2*n"), "K"), r"\hat{R}_{2n}(\phi)"),
+    "excess risk from a mean": (
+        lambda: erm_excess(bound(r"\mathbb E[\sup_{h \in H} |R(h) - \hat R(h)|] \le \sqrt{d/n}")),
+        r"Then \mathbb{E}[R(\phi_n) - ",
+    ),
+    "excess risk from any deviation": (
+        lambda: erm_excess(bound(r"\Pr[|R(h) - \hat R(h)| > \epsilon] \le 2e^{-2n\epsilon^2}")),
+        "for all classifiers of the class at once",
+    ),
+    "a net at another level": (
+        lambda: rescale(union_bound(theorem("hoeffding"), r"\mathcal{N}(\epsilon)"), 2),
+        r"/ 2)) classifiers",
+    ),
+    "a hypothesis at another risk": (
+        lambda: union_bound(bound(r"\Pr[Z > \epsilon] \le e^{-\epsilon}", hypotheses=r"The step is $\delta$."), "K"),
+        r"read \delta / K for \delta",
+    ),
+    "a hypothesis at every level": (
+        lambda: tail_to_expectation(bound(r"\Pr[Z > \epsilon] \le e^{-\epsilon}", hypotheses=r"$Z < 2\varepsilon$.")),
+        "This is so for every",
+    ),
     "a fast rate": (lambda: bound(r"R(h) \le 2\hat R(h) + 4\ln(1/\delta)/n"), r"with probability at least 1 - \delta"),
 }
 REFUSED = {
@@ -57,6 +82,18 @@ REFUSED = {
     "its mean": (lambda: tail_to_expectation(theorem("normal-mixture")), "v depends on the sample"),
     "a moving range": (lambda: tail_to_expectation(theorem("hoeffding-centred").subs(c="sqrt(epsilon)")), "varies"),
     "a moving complexity": (lambda: union_bound(theorem("rademacher").subs(Rad="delta"), "K"), "varies delta"),
+    "a random factor": (lambda: rescale(theorem("hoeffding"), "R_hat"), "cannot depend on R_hat"),
+    "a risk in the deviation": (lambda: union_bound(rescale(theorem("hoeffding"), "delta"), "K"), "varies delta"),
+    "a level in the deviation": (lambda: rescale(rescale(theorem("hoeffding"), "1 + epsilon"), 2), "varies epsilon"),
+    "a likely bound for a mean": (
+        lambda: sb.expectation_to_tail(rescale(theorem("vc-confidence"), 2).subs(delta=0.05)),
+        "no bound on an expectation",
+    ),
+    "the mean of another deviation": (lambda: erm_excess(theorem("finite-realizable-mean")), "over a whole class"),
+    "a penalty at another risk": (
+        lambda: sb.srm([1], [0], n=99, delta=0.1, theorem=bound("R <= R_hat + log(h/delta)/n w.p. >= 1 - 2*delta")),
+        "here that is 2.delta",
+    ),
     "one side": (lambda: erm_excess(theorem("mcdiarmid")), "on both sides"),
 }
 
@@ -96,7 +133,8 @@ def test_a_mean_after_a_substitution_bounds_what_it_names():
 
 
 def test_a_setting_survives_only_a_smaller_level():
-    assert doubled("hoeffding").setting is None
+    assert doubled("hoeffding").setting is theorem("hoeffding").subs(n="2*n").setting is None
+    assert theorem("hoeffding").subs(epsilon="t").subs(t="2*s").subs(s="epsilon").setting is None
     halved = theorem("hoeffding").subs(epsilon="epsilon/2")
     ranked = sb.compare("fixed", epsilon=0.1, delta=0.05, bounds=[doubled("hoeffding"), halved]).upper
     assert [standing.value for standing in ranked] == [math.ceil(math.log(40) / (2 * e**2)) for e in (0.1, 0.05)]

@@ -149,3 +149,21 @@ def test_what_sympy_cancels_is_still_undefined():
 def test_the_order_of_the_vc_sample_size():
     rate = sb.theorem("eq-4.14").solve("n").order("h -> oo, epsilon -> 0, delta -> 0")
     assert sp.expand(rate.expr - (h * sp.log(1 / epsilon) + sp.log(1 / delta)) / epsilon**2) == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "tex"),
+    [
+        (("n^2 <= 2^n", "n >= 4"), r"n^2 \le 2^n \quad \text{for } n \ge 4,\quad n \in \mathbb{Z}"),
+        (("a + 1/a >= 2",), r"a + \frac{1}{a} \ge 2 \quad \text{for } a > 0"),
+        (("x > 1 => x^2 > x",), r"x > 1 \implies x^2 > x"),
+        (("x^2 = o(x)", (), "x -> 0"), r"x^2 = o(x) \quad \text{as } x \to 0 \quad \text{for } x > 0"),
+        (("x^2 >= x",), r"x^2 \ge x \quad \textbf{refuted} \text{ at } x = \frac{1}{2}"),
+    ],
+)
+def test_a_verdict_is_printed_as_no_more_than_it_is(arguments, tex):
+    assert sb.latex(sb.check(*arguments)) == tex
+
+
+def test_an_optimum_has_an_order_and_a_limit_may_be_a_mapping():
+    assert sb.order(sb.minimize("a/x + x", "x"), {"a": "oo"}).expr == sp.sqrt(sp.Symbol("a"))

@@ -10,7 +10,7 @@ from typing import Any, Self
 import sympy as sp
 from sympy.core.relational import Relational
 
-from symbounds.expr.domain import Domain, Role, conjuncts
+from symbounds.expr.domain import Domain, conjuncts
 from symbounds.expr.errors import Impossible, SymboundsError, Undefined
 from symbounds.expr.functions import Growth
 from symbounds.expr.rebuild import build, substitute
@@ -29,7 +29,7 @@ from symbounds.theory import roles
 from symbounds.theory.arguments import Values
 from symbounds.theory.inputs import name_of
 from symbounds.theory.provenance import Correction, Source
-from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, default_conditions, letters, usual_role
+from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, SAMPLE_SIZE, default_conditions, usual_role
 from symbounds.theory.settings import SETTINGS
 from symbounds.theory.statements.base import Statement, normal_conditions, with_needs
 from symbounds.theory.statements.likely import UNNAMED, Likely, deviation_in
@@ -37,8 +37,10 @@ from symbounds.theory.statements.words import with_values, without_remarks
 from symbounds.typeset.printing import Notation, escape_latex, to_text
 from symbounds.typeset.writers import Steps
 
-_STATED = ("relation", "bound", "conditions", "hypotheses", "steps")
-_FORMULAS = ("stated_relation", "stated_bound", "subject", "risk", "dimension")
+_STATED = ("relation", "bound", "conditions", "hypotheses", "steps", "outcome")
+_FORMULAS = ("stated_relation", "stated_bound", "subject", "risk", "dimension", "size")
+# The changes that leave of a theorem only its inequality.
+NO_MEANING: dict[str, Any] = dict.fromkeys(("subject", "risk", "setting", "likely"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,9 +68,11 @@ class Stated(Statement):
     corrections: tuple[Correction, ...] = ()
     # A cited theorem is nothing but its conclusion.
     conclusion: str = ""
-    # What holds, in the user's words, or in those of `likely` once a rule or a substitution has changed it.
-    outcome: Step | None = None
+    # What holds, in the user's words; and as a rule, or a substitution in a setting, has left it.
+    stated_outcome: Step | None = None
     likely: Likely | None = None
+    # What stands for n in the terms of a setting.
+    size: sp.Expr = SAMPLE_SIZE
     # Symbols, or the formulas that have been put for them. The hypotheses of a catalogue entry speak of the described
     # ones. The defining ones say what is bounded, as a number of blocks does. The random ones may depend on the sample.
     described: tuple[sp.Expr, ...] = ()
@@ -173,6 +177,10 @@ class Stated(Statement):
         return self.stated_hypotheses + tuple(growth.format(to_text(h)) for h in self.dimension)
 
     @property
+    def outcome(self) -> Step | None:
+        return self.stated_outcome or (self.likely and self.likely.words)
+
+    @property
     def steps(self) -> Steps:
         """How the theorem was derived from others."""
         return Steps((*self.stated_steps, *self._sauer_steps), self.spellings)
@@ -237,7 +245,7 @@ class Stated(Statement):
         if self.likely:
             return self.likely
         epsilon, delta = self.own(ACCURACY), self.own(FAILURE_PROBABILITY)
-        deviation = SETTINGS[self.setting].deviation if self.setting else UNNAMED
+        deviation = self.deviation_in(self.setting) if self.setting else UNNAMED
         if (chance := self.chance) is not None:
             moving, beside = sp.sift(conjuncts([chance.body]), lambda part: depends(part, epsilon), binary=True)
             if chance.body.has(Relational) and not self.setting:
@@ -248,8 +256,17 @@ class Stated(Statement):
         if self.subject is not None and not self.setting:
             risk = self.risk or (delta if has_delta else sp.S.Zero)
             return None if self.bounds_size else Likely(self.subject, self.stated_relation.gts, risk)
-        is_told = self.outcome and has_delta and depends(self.stated_relation, epsilon)
+        is_told = self.stated_outcome and has_delta and depends(self.stated_relation, epsilon)
         return Likely(deviation, epsilon, delta) if self.setting or is_told else None
+
+    def deviation_in(self, setting: str) -> sp.Expr:
+        return substitute(SETTINGS[setting].deviation, {SAMPLE_SIZE: self.size})
+
+    @property
+    def bounded(self) -> sp.Tuple:
+        """All that is said of the bounded quantity, apart from its level and the chance of failure."""
+        said = (self.likely.deviation, *self.likely.beside, *self.likely.given) if self.likely else ()
+        return sp.Tuple(*self.subject_terms[:1], *said)
 
     def own(self, formula: sp.Basic) -> sp.Basic:
         """A formula, with its symbols as this theorem has them."""
@@ -258,7 +275,7 @@ class Stated(Statement):
         return substitute(formula, {x: own[plain(x)] for x in symbols if plain(x) in own})
 
     def is_random(self, x: sp.Symbol) -> bool:
-        return roles.depends_on_sample(x) or plain(x) in letters(*self.random)
+        return roles.depends_on_sample(x) or plain(x) in roles.letters(*self.random)
 
     def require_constants(self) -> None:
         if (constant := self.unspecified) in self.stated_relation.free_symbols:
@@ -270,9 +287,11 @@ class Stated(Statement):
         """Raises if the formula has delta, and the chance of failure may be more than that."""
         if FAILURE_PROBABILITY not in map(plain, self.stated_relation.free_symbols):
             return
+        if depends(self.bounded, FAILURE_PROBABILITY) and not self.bounds_size:
+            raise Impossible(f"{rule} varies delta, and here that is part of what {self.label} bounds.")
         stated = self.risk if self.chance is None else self.stated_relation.gts
         risks = [risk for risk in (stated, self.likely and self.likely.risk) if risk is not None]
-        if not risks and self.subject is not None and self.outcome and not self.bounds_size:
+        if not risks and self.subject is not None and self.stated_outcome and not self.bounds_size:
             raise Impossible(
                 f"{rule} takes delta for the chance of failure, and here that is left to the words of the conclusion. "
                 'State it in the formula too, as in "... with probability at least 1 - delta".'
@@ -296,7 +315,7 @@ class Stated(Statement):
         at_bound = {level: self.stated_bound} if level.is_Symbol and not relation.has(level) else {}
         conditions = [substitute(c, at_bound) for c in self.stated_conditions if c not in default_conditions(at_bound)]
         conditions += default_conditions(subject.free_symbols - self.free_symbols)
-        return self.revised(relation=relation, bound=bound, conditions=conditions, subject=None, risk=None)
+        return self.revised(relation=relation, bound=bound, conditions=conditions, **NO_MEANING)
 
     def _quantity(self, domain: Domain) -> tuple[sp.Expr, Domain]:
         return self.bound, domain
@@ -316,34 +335,29 @@ class Stated(Statement):
             relation, bound = substitute(relation, sides), sides.get(bound, bound)
         put = phrase("putting ", equations(values))
         result = self.derived(put, relation=relation, bound=bound, conditions=conditions, **parts)
-        # In a setting, n is the sample size, and not a part or a multiple of it.
-        sizes = (x for x, value in values.items() if value.args and plain(x) in letters(value))
-        is_resized = any(self.domain.role(plain(x)) is Role.SAMPLE_SIZE for x in sizes)
-        is_kept = self.setting and not is_resized and result._fits_setting(parts["likely"])
-        return result if is_kept else replace(result, setting=None)
+        return replace(result, setting=None) if self.setting and not result._fits_setting(parts["likely"]) else result
 
     def _fits_setting(self, likely: Likely) -> bool:
-        """A setting speaks of epsilon and delta. It survives a number, a new name or a smaller value for either."""
+        """A setting speaks of n, epsilon and delta. It survives a number, a new name, or a smaller level or risk."""
 
         def fits(value: sp.Expr, usual: sp.Symbol) -> bool:
             if usual in self.domain.symbols:
                 return value == usual or evident(build(sp.Le, value, usual), self.domain)
             return value == usual or value.is_number or (value.is_Symbol and not usual_role(value).is_tolerance)
 
-        level, risk = map(self.renaming.inward, (likely.level, likely.risk))
-        return fits(level, ACCURACY) and fits(risk, FAILURE_PROBABILITY)
+        size, level, risk = map(self.renaming.inward, (self.size, likely.level, likely.risk))
+        is_sized = size == SAMPLE_SIZE or not size.has(SAMPLE_SIZE)
+        return is_sized and fits(level, ACCURACY) and fits(risk, FAILURE_PROBABILITY)
 
     def words_at(self, values: Values) -> dict[str, Any]:
         """The hypotheses and what is asserted, once some symbols have been given values."""
-        put, outcome = partial(substitute, values=values), self.outcome
-        likely = put(self.guarantee) if self.setting or self.likely else None
+        put, outcome = partial(substitute, values=values), self.stated_outcome
         hypotheses = with_values(without_remarks(self.stated_hypotheses), values)
         if outcome and not outcome.terms:
             template, *here = with_values([outcome.template], values)
             outcome, hypotheses = Step(template), tuple(dict.fromkeys((*hypotheses, *here)))
-        else:
-            outcome = likely.words if likely else outcome and outcome.map(put)
-        return {"hypotheses": hypotheses, "outcome": outcome, "likely": likely}
+        likely = put(self.guarantee) if self.setting or self.likely else None
+        return {"hypotheses": hypotheses, "outcome": outcome and outcome.map(put), "likely": likely}
 
     def _amended(self, needs: list[sp.Basic], spellings: list[Spelled]) -> Self:
         conditions = with_needs(self.stated_conditions, needs, self.stated_relation)
