@@ -165,14 +165,14 @@ class _Chart(SignChart):
 
 
 def _by_branches(f: sp.Expr) -> _Fork | None:
-    """Splits at a maximum or minimum, so that a branch common to both thresholds cancels."""
-    node = min(f.atoms(sp.Max, sp.Min), key=sp.count_ops, default=None)
+    """Splits at a maximum, a minimum or an absolute value, so that a branch common to both thresholds cancels."""
+    node = min(f.atoms(sp.Max, sp.Min, sp.Abs), key=sp.count_ops, default=None)
     if node is None or not node.free_symbols <= f.free_symbols:
         return None
-    first, *others = node.args
+    first, *others = (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
     rest = build(node.func, *others) if others[1:] else others[0]
     branches = {sign: substitute(f, {node: branch}) for sign, branch in ((">", first), ("<", rest), ("==", first))}
-    return _Fork(first - rest if isinstance(node, sp.Max) else rest - first, branches)
+    return _Fork(rest - first if isinstance(node, sp.Min) else first - rest, branches)
 
 
 def _around_root(f: sp.Expr) -> _Fork | None:

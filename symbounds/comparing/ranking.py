@@ -241,6 +241,5 @@ class _Contest:
         solution = statement if isinstance(statement, Solution) else statement.solve(self.x)
         if name_of(solution.variable) != self.x.name:
             return Cell("unlike", note=f"it is solved for {solution.variable}.")
-        if solution.edge.side < 0:
-            return Cell("unlike", note=f"it limits {self.x} from above.")
-        return evaluate(solution, self.given, self.digits)
+        cell = evaluate(solution, self.given, self.digits)
+        return Cell("unlike", note=f"it limits {self.x} from above.") if cell.is_limit else cell

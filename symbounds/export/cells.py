@@ -28,12 +28,14 @@ class Cell:
 
     `status` is "ok", "vacuous", "outside", "impossible" or "undecided", and `note` says why, or adds a caveat.
     `value` is as `Solution.value` gives it. `text` is that value rounded to its safe side; a count is in full.
+    `is_limit` tells that the unknown may be at most the value, where it usually must be at least that.
     """
 
     status: str
     value: int | mpmath.mpf | None = field(default=None, repr=False)
     text: str = ""
     note: str = ""
+    is_limit: bool = field(default=False, repr=False)
 
 
 def evaluate(quantity: Solution | Theorem, values: Values, digits: int) -> Cell:
@@ -44,13 +46,14 @@ def evaluate(quantity: Solution | Theorem, values: Values, digits: int) -> Cell:
         if isinstance(quantity, Solution):
             answer = quantity.answer(own, digits + GUARD)
             value, text, vacuity, caution = answer.value, answer.decimal(digits), answer.vacuity, answer.caution
+            is_limit = answer.side < 0
             if quantity.edge.strict and _is_excluded(answer, text):
                 caution = f"the inequality is strict, so this value itself is not enough. {caution}".strip()
         else:
-            (value, vacuity), caution = bound_value(quantity, own, digits + GUARD), ""
+            (value, vacuity), caution, is_limit = bound_value(quantity, own, digits + GUARD), "", False
             bound = quantity.renaming.inward(quantity.bound)
             text = in_full(value) if isinstance(value, int) else safely_rounded(bound, own, safe_side(quantity), digits)
-        return Cell("vacuous", value, text, f"{vacuity}.") if vacuity else Cell("ok", value, text, caution)
+        return Cell("vacuous" if vacuity else "ok", value, text, f"{vacuity}." if vacuity else caution, is_limit)
 
     try:
         return within(SECONDS, work, lambda: Cell("undecided", note=f"it was not certified within {SECONDS} s."))

@@ -6,7 +6,6 @@ import io
 import os
 import re
 import sys
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +18,7 @@ from symbounds.export.cells import evaluate
 from symbounds.export.ranges import WIDE
 from symbounds.export.subjects import by_symbol
 from symbounds.export.sweeps import Series, Sweep, sweep
-from symbounds.expr.errors import Impossible, LimitError, SymboundsError, SymboundsWarning
+from symbounds.expr.errors import Impossible, LimitError, SymboundsError
 from symbounds.expr.files import write_whole
 from symbounds.kernel.evaluation.exact import to_mpf
 from symbounds.theory.arguments import Bounds, Points, Variable
@@ -127,8 +126,7 @@ class _Curve:
     def __init__(self, series: Series, x: sp.Symbol, points: list[sp.Expr], xs: Array) -> None:
         quantity, is_upper = series.quantity, series.theorem.kind == "upper"
         given = {y.name: value for y, value in (series.values | {x: xs}).items() if y in quantity.domain.symbols}
-        with warnings.catch_warnings(action="ignore", category=SymboundsWarning):
-            ys = np.full(xs.shape, quantity.lambdify(invalid="nan")(given), dtype=float)
+        ys = np.full(xs.shape, quantity.lambdify(invalid="nan")(given), dtype=float)
         if np.isnan(ys).all():
             why = evaluate(quantity, series.values | {x: points[0]}, 4).note
             warn(f"{series.name} is not drawn. At the first point: {why or 'its formula does not apply.'}")

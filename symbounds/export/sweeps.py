@@ -39,10 +39,12 @@ class Series:
         return theorem_of(self.quantity)
 
     @property
-    def traits(self) -> tuple[str, str]:
-        """What its values are, such as "sufficient", and for which setting. Either may be empty."""
-        guarantee = _CONVERSE if subjects.is_converse(self.quantity) else getattr(self.quantity, "guarantee", "")
-        return guarantee, self.theorem.setting or ""
+    def traits(self) -> tuple[str, str, str]:
+        """What its values are, such as "sufficient" and "at least", and for which setting. Any may be empty."""
+        if not isinstance(self.quantity, Solution):
+            return "", "", self.theorem.setting or ""
+        guarantee = _CONVERSE if subjects.is_converse(self.quantity) else self.quantity.guarantee
+        return guarantee, "at least" if self.quantity.side > 0 else "at most", self.theorem.setting or ""
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,9 @@ class Sweep:
         """Such as "sufficient n"."""
         if self.unknown is None:
             return "bound"
-        x, guarantee = self.symbol(self.unknown, write), "" if self._differs[0] else self.series[0].traits[0]
+        traits = zip(self.series[0].traits, self._differs, strict=True)
+        guarantee, side, _ = ("" if differs else trait for trait, differs in traits)
+        x = self.symbol(self.unknown, write) + " (at most)" * (side == "at most")
         return f"{x} {guarantee}" if guarantee == _CONVERSE else f"{guarantee} {x}".strip()
 
     def label(self, series: Series, write: Writer) -> str:

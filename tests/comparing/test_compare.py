@@ -242,3 +242,13 @@ def test_the_converse_of_an_upper_bound_is_not_ranked_as_sufficient():
     size = sb.bound("n >= log(n)/epsilon^2 + 1/delta", setting="fixed").solve("n", necessary=True, side="least")
     result = sb.compare("fixed", epsilon=0.1, delta=0.05, bounds=size)
     assert "need not suffice" in reasons(result)["bound"]
+
+
+def test_an_absolute_value_is_split():
+    found = sb.crossings("y >= x", "y >= abs(x - 2) + 1/4", unknown="y")
+    assert (found.complete, found.points) == (True, pytest.approx([9 / 8]))
+
+
+def test_an_upper_limit_at_these_values_is_not_ranked():
+    result = sb.compare("fixed", epsilon=0.1, delta=0.05, bounds="n*(100 - n) >= 1/epsilon + 1/delta")
+    assert reasons(result)["bound"] == "it limits n from above."

@@ -101,3 +101,8 @@ def test_matplotlib_is_loaded_late_and_pyplot_never():
         "sb.plot('y >= x', x=[1, 2], unknown='y'); assert 'matplotlib.pyplot' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script], timeout=120).returncode == 0
+
+
+def test_a_curve_that_changes_sides_is_warned_of():
+    with pytest.warns(sb.SymboundsWarning, match="other side"):
+        sb.plot(sb.bound("y*(x - 2) >= 1", ["x real", "y real"]), x="0..4:4", unknown="y")

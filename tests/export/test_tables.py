@@ -176,3 +176,8 @@ def test_the_converse_of_an_upper_bound_is_not_called_necessary():
 def test_the_end_of_a_strict_inequality_is_marked():
     notes = column(sb.table("y > x", x=["1/4", "1/3"], unknown="y"), "note")
     assert ["not enough" in note for note in notes] == [True, False]
+
+
+def test_a_caption_tells_an_upper_limit():
+    assert repr(sb.table("y <= x", x=[1], unknown="y")).startswith("Sufficient y (at most).")
+    assert "bound (at most)  bound 2 (at least)" in repr(sb.table(["y <= x", "y >= x"], x=[1], unknown="y"))
