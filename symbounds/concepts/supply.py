@@ -24,6 +24,7 @@ from symbounds.theory.guarantees import as_fact, formulas_of, refusing
 from symbounds.theory.inputs import quantity_from, refuse_dependence
 from symbounds.theory.roles import CLASS_SIZE, DIMENSION, SAMPLE_SIZE, default_conditions, letters, usual_role
 from symbounds.theory.settings import GROWTH, VC_DIMENSION, is_value_of
+from symbounds.theory.statements.words import with_values
 from symbounds.theory.theorem import Theorem
 from symbounds.typeset.printing import to_text
 
@@ -129,7 +130,8 @@ def _supply_growth(theorem: Theorem, formula: sp.Expr, conditions: list[sp.Basic
             bounds.append(cite(what, build(sp.Le, growth, value), restricted(Domain(), *needs)))
         fact = larger_growth(as_fact(theorem), *bounds)
     parts = formulas_of(fact)
-    hypotheses = [*theorem.stated_hypotheses, *words, f"The shatter coefficient of the class is at most {what}."]
+    words = (*words, f"The shatter coefficient of the class is at most {what}.")
+    hypotheses = [*theorem.stated_hypotheses, *with_values(words, {} if h == DIMENSION else {DIMENSION: h})]
     # The VC dimension goes with the growth function, unless something else is said of it.
     said = sp.Tuple(parts["relation"], *fact.domain.constraints).free_symbols
     if any(x in said or fact.domain.range(x).hi.is_finite for x in h.free_symbols):

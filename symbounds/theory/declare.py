@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import sympy as sp
 from sympy.core.relational import Relational
@@ -64,7 +65,7 @@ def bound(
         raise SymboundsError("this bound has no symbol left in it, so there is nothing to solve for.")
     if subject is not None and risk is None and not conclusion and any(map(is_empirical, letters(relation, subject))):
         # R <= R_hat + f(delta) is never sure. Unless the user has words for that, it fails with probability delta.
-        risk = next((x for x in relation.free_symbols if plain(x) == FAILURE_PROBABILITY), None)
+        risk = next((x for x in relation.lhs.free_symbols if plain(x) == FAILURE_PROBABILITY), None)
 
     assumptions += conditions_from(demand.conditions)
     renaming = Renaming.of(relation, *assumptions, *lowered.hidden)
@@ -78,7 +79,7 @@ def bound(
     _check_growth(inner, domain, kind)
 
     own, sizes = renaming.outward(inner), [x for x, role in defaults.roles if role is Role.SAMPLE_SIZE]
-    return make_theorem(
+    theorem = make_theorem(
         own,
         _bounding_side(own) if subject is None else own.lhs,
         with_needs(map(renaming.outward, domain.conditions()), lowered.hidden, own),
@@ -93,6 +94,10 @@ def bound(
         for_all=list(map(name_of, reading.for_all)) if subject is None else (),
         **words,
     )
+    if demand.given and (likely := theorem.guarantee):
+        # "With probability at least" before an inequality would leave out what that probability is conditional on.
+        return theorem.revised(subject=None, risk=None, likely=replace(likely, given=demand.given))
+    return theorem
 
 
 def _check_growth(relation: sp.Basic, domain: Domain, kind: str) -> None:

@@ -35,13 +35,17 @@ _LEVELS = (ACCURACY, *sp.symbols("t r s u"))
 
 @dataclass(frozen=True)
 class Demand:
-    """The `subject` is bounded but for a chance of `risk`. The letter `failure` is the failure probability."""
+    """The `subject` is bounded but for a chance of `risk`, on the condition `given`.
+
+    The letter `failure` is the failure probability.
+    """
 
     relation: sp.Basic
     subject: sp.Expr | None = None
     risk: sp.Expr | None = None
     conditions: tuple[sp.Basic, ...] = ()
     failure: sp.Symbol = FAILURE_PROBABILITY
+    given: tuple[sp.Basic, ...] = ()
 
 
 def demand_of(parts: list[sp.Basic], confidence: sp.Expr | None, kind: str) -> Demand:
@@ -128,19 +132,19 @@ def _tail(chances: list[sp.Expr], parts: list[sp.Basic], kind: str) -> Demand:
         raise SymboundsError('this bounds a probability from the other side. For a lower bound, pass kind="lower".')
     if bound.has(chance):
         raise SymboundsError(f"{to_text(opened(chance))} stands on both sides, so this is no tail bound.")
-    event = term_behind(chance).body
-    is_given = kind == "upper" and _is_given(bound, event)
-    demand = _from_event(event, is_failure, bound) if is_given else None
-    if demand is None and is_given and len(bound.free_symbols) < 2:
+    event, _, given = term_behind(chance).args
+    is_chosen = kind == "upper" and _is_chosen(bound, event)
+    demand = _from_event(event, is_failure, bound) if is_chosen else None
+    if demand is None and is_chosen and len(bound.free_symbols) < 2:
         raise SymboundsError(
             f"the event {to_text(opened(evaluated(event)))} sets no quantity against a formula, and the chance "
             f"{to_text(bound)} has none either. Give the threshold itself, as in epsilon >= sqrt(log(1/delta)/(2*n))."
         )
-    demand = demand or _small_chance(failure, bound, *beside)
+    demand = replace(demand, given=given.args) if demand else _small_chance(failure, bound, *beside)
     return replace(demand, conditions=(*demand.conditions, *beside))
 
 
-def _is_given(risk: sp.Expr, event: sp.Basic) -> bool:
+def _is_chosen(risk: sp.Expr, event: sp.Basic) -> bool:
     """Whether a chance of failure is chosen, as delta/2 and 0.05 are, so that the formula lies in the event."""
     letters = [x for x in risk.free_symbols if plain(x) in _RISKS and not (risk / x).has(x, sp.exp)]
     return bool(risk.is_number or any(risk.free_symbols == {x} or x in event.free_symbols for x in letters))
@@ -172,7 +176,7 @@ def _guarantee(chain: list[Relational], confidence: sp.Expr | None) -> Demand | 
     """The demand of a chain that starts at a bounded quantity, if it does."""
     start, risk = chain[0].lhs, None if confidence is None else 1 - confidence
     bound, level = _ends(start, [link.rhs for link in chain])
-    if risk is not None and not (_is_given(risk, chain[0]) or _counts(bound)) and _is_subject(start, risk):
+    if risk is not None and not (_is_chosen(risk, chain[0]) or _counts(bound)) and _is_subject(start, risk):
         # The formula is in the probability, so this is a tail bound in words.
         event = build(sp.Ge if len(chain) == 1 and chain[0].rel_op == "<" else sp.Gt, start, chain[-1].rhs)
         return _small_chance(chance_of(event), risk)

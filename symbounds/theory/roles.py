@@ -20,7 +20,7 @@ from symbounds.expr.functions import BinomialSum, BinomialTail
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.symbols import Renaming, ordered, plain, symbols_of
 from symbounds.expr.terms.nodes import Between, Indexed, Product, Statistic
-from symbounds.expr.terms.quantities import Quantity
+from symbounds.expr.terms.quantities import Quantity, term_behind
 from symbounds.kernel.algebra.signs import decided, evident, sign_on
 from symbounds.kernel.evaluation.exact import holds, sign
 
@@ -76,7 +76,7 @@ def depends_on_sample(term: sp.Basic) -> bool:
     """
     if isinstance(term, sp.Symbol):
         is_named_so = is_empirical(term) or bool(_DIVERGENCE.fullmatch(term.name))
-        return is_named_so or (isinstance(term, Quantity) and depends_on_sample(term.term))
+        return is_named_so or ((behind := term_behind(term)) != term and depends_on_sample(behind))
     if isinstance(term, Indexed) and term.args[0].is_Symbol and plain(term.args[0]) in _EXAMPLES:
         return True
     return not isinstance(term, Statistic) and any(map(depends_on_sample, term.args))

@@ -68,6 +68,15 @@ SAID = {
         lambda: tail_to_expectation(bound(r"\Pr[Z > \epsilon] \le e^{-\epsilon}", hypotheses=r"$Z < 2\varepsilon$.")),
         "This is so for every",
     ),
+    "a condition on a radius": (
+        lambda: bound(r"\Pr[Z > \sqrt{\ln(1/\delta)/n} \mid A] \le \delta").subs(delta=0.1),
+        "at least 0.9 given A, Z is at most",
+    ),
+    "a sure tail": (lambda: bound(r"\Pr[Z > \epsilon] \le e^{\hat V - \epsilon}"), r"> 0. Then \Pr[Z"),
+    "a dimension in a growth bound": (
+        lambda: sb.with_growth(theorem("vc-uniform").subs(h=1), theorem("sauer")),
+        "VC dimension at most 1.",
+    ),
     "a fast rate": (lambda: bound(r"R(h) \le 2\hat R(h) + 4\ln(1/\delta)/n"), r"with probability at least 1 - \delta"),
 }
 REFUSED = {
@@ -93,6 +102,10 @@ REFUSED = {
     "a penalty at another risk": (
         lambda: sb.srm([1], [0], n=99, delta=0.1, theorem=bound("R <= R_hat + log(h/delta)/n w.p. >= 1 - 2*delta")),
         "here that is 2.delta",
+    ),
+    "an example in text": (
+        lambda: bound("Z <= s*X_1 + log(1/delta)/s w.p. >= 1 - delta").optimize("s"),
+        "depends on X_1",
     ),
     "one side": (lambda: erm_excess(theorem("mcdiarmid")), "on both sides"),
 }
