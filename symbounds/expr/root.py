@@ -9,7 +9,7 @@ import sympy as sp
 from sympy.printing.printer import Printer
 
 from symbounds.expr.functions.arithmetic import Number
-from symbounds.expr.functions.nodes import as_exact, elementwise
+from symbounds.expr.functions.values import as_exact, elementwise
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.symbols import Bound, ordered
 

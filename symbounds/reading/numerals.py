@@ -13,8 +13,7 @@ from sympy.core.function import AppliedUndef
 from symbounds.expr.errors import DomainError
 from symbounds.expr.functions import Growth
 from symbounds.expr.rebuild import substitute
-from symbounds.expr.terms.decimals import as_decimal, exact_decimal
-from symbounds.expr.terms.sizes import MOST_EXPONENT, too_large
+from symbounds.expr.terms.constants import MOST_EXPONENT, as_decimal, exact_decimal, too_large
 
 MOST_CHARACTERS = 20_000
 

@@ -107,10 +107,10 @@ ALSO_NAMES = _words("sum lb sec sign")
 LOGARITHMS = _words("log ln lg log2 log10")
 # These take an argument without brackets too.
 BARE_FUNCTIONS = LOGARITHMS | {function.names[0] for function in _DECLARED if function.bare}
-LATEX_FUNCTIONS = {
+LATEX_FUNCTIONS = {word: FUNCTIONS[word] for word in ("log", "lg", "lb")} | {
     word: name
     for word, name in FUNCTIONS.items()
-    if word.isalpha() and (name in BARE_FUNCTIONS or (functions.named(name) and name not in ("binomial", "factorial")))
+    if not word[-1].isdigit() and functions.named(name) and name not in ("binomial", "factorial")
 }
 # What a superscript -1 makes of a function. On a logarithm it often is a power, and so is left in doubt.
 INVERSES = {

@@ -46,6 +46,7 @@ REFERENCES = {
     "BinomialSum": lambda n, h: binomial_terms(n, h, 1, 1),
     "BinomialTail": lambda n, k, p: binomial_terms(n, k, p, 1 - p),
     "BetaCdf": lambda a, b, x: mp.betainc(a, b, 0, x, regularized=True),
+    "ZetaMoment": lambda k, s: (-1) ** k * mp.zeta(s, 1, int(k)),
     "kl": lambda q, p: q * mp.log(q / p) + (1 - q) * mp.log((1 - q) / (1 - p)),
 }
 KNOWN = [function for function in FUNCTIONS.values() if function.ball]

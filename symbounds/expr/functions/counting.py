@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 
 import sympy as sp
-from flint import acb, arb, ctx, fmpq
+from flint import acb, arb, arb_series, ctx, fmpq
 from sympy import EulerGamma, Rational, log, oo
 from sympy.printing.printer import Printer
 
 from symbounds.expr.functions.arithmetic import Number, as_integer, exact_bits, floor, in_arb, multiply, power
 from symbounds.expr.functions.declaration import NONNEGATIVE, POSITIVE, Argument, Branch, Declaration, Span, declare
-from symbounds.expr.functions.nodes import Declared
 from symbounds.expr.functions.tail_sums import exact_sum, tail_ball
+from symbounds.expr.functions.values import Declared
 
 # The least value of gamma, 0.88560..., is taken between these two points.
 _FALLS_TO, _RISES_FROM, _LEAST = Rational(1461, 1000), Rational(1462, 1000), Rational(8856, 10000)
@@ -41,6 +41,12 @@ class BinomialSum(Declared):
         if n.is_Integer and h.is_Integer and n >= 0 and min(n, min(n, h) * int(n).bit_length()) <= 20_000:
             return sp.Integer(exact_sum(int(n), int(h)))
         return None
+
+
+class ZetaMoment(Declared):
+    """The sum of ln(n)**k / n**s over n >= 1, for s > 1. It is (-1)**k times the k-th derivative of zeta."""
+
+    nargs = 2
 
 
 def _gamma(x: Number) -> Number:
@@ -95,6 +101,16 @@ def _zeta(s: Number) -> Number:
     return 1 + arb(0).union(arb(2) ** -ctx.prec) if s > ctx.prec + 1 else arb(s).zeta()
 
 
+def _zeta_moment(order: Number, s: Number) -> Number | None:
+    if (k := as_integer(order)) is None or k > _MOST_ORDER:
+        return arb.nan() if arb(order).contains_integer() else None
+    if s > ctx.prec + k + 2:
+        # As ln(n)**k < n**k, the terms after the first add up to less than 2**(1 + k - s).
+        return int(k == 0) + arb(0).union(arb(2) ** -ctx.prec)
+    taylor = arb_series([s, -1], prec=k + 1).zeta().coeffs()
+    return taylor[k] * math.factorial(k) if k < len(taylor) else arb.nan()
+
+
 def _valley(head: type[sp.Function], shift: int = 0) -> tuple[Branch, Branch]:
     falls_to, rises_from = _FALLS_TO - shift, _RISES_FROM - shift
     return (
@@ -107,7 +123,7 @@ def _is_whole(x: sp.Expr) -> sp.Basic:
     return sp.Contains(x, sp.S.Integers, evaluate=False)
 
 
-_ROUGH = Argument(smooth=False)
+_ROUGH, _ORDER, _ABOVE_ONE = Argument(smooth=False), Argument(NONNEGATIVE, smooth=False), Span(1, oo, "()")
 
 declare(
     Declaration(Growth, (), (_ROUGH,), None, Span(1), latex="S"),
@@ -125,7 +141,7 @@ declare(
         definition=lambda x: log(sp.gamma(x)), laborious=True, latex=r"\operatorname{loggamma}", analytic="lgamma",
     ),
     Declaration(
-        sp.polygamma, ("polygamma",), (Argument(NONNEGATIVE, smooth=False), Argument(POSITIVE)), _polygamma,
+        sp.polygamma, ("polygamma",), (_ORDER, Argument(POSITIVE)), _polygamma,
         provided=lambda k, x: _is_whole(k), between=_polygamma_bounds,
         laborious=True, latex=r"\operatorname{polygamma}",
     ),
@@ -139,10 +155,14 @@ declare(
     ),
     # Only where it is the sum of its series, which is how bounds come by it.
     Declaration(
-        sp.zeta, (), (Argument(Span(1, oo, "()"), -1, smooth=False),), _zeta, Span(1, oo, "()"),
-        pieces=(Branch(Span(1, oo, "()"), -1, Span(1, oo, "()")),),
+        sp.zeta, (), (Argument(_ABOVE_ONE, -1),), _zeta, _ABOVE_ONE, derivative=lambda s: -ZetaMoment(1, s),
         between=lambda s: [(1 / (s - 1) + sp.S.Half, s / (s - 1))],
         near={1: lambda s: (1 / (s - 1) + EulerGamma, s - 1), oo: lambda s: (1 + 2**-s + 3**-s, 4**-s)},
         array="scipy.special.zeta", laborious=True, letter="zeta", latex=r"\zeta",
+    ),
+    Declaration(
+        ZetaMoment, ("zeta_moment",), (_ORDER, Argument(_ABOVE_ONE, -1)), _zeta_moment, POSITIVE,
+        provided=lambda k, s: _is_whole(k), derivative=lambda k, s: -ZetaMoment(k + 1, s),
+        latex=r"\operatorname{zeta\_moment}",
     ),
 )  # fmt: skip

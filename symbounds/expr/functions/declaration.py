@@ -15,35 +15,15 @@ from symbounds.expr.functions.arithmetic import Number
 Formula = Callable[..., sp.Basic]
 
 
-@dataclass(frozen=True, eq=False)
 class Span:
     """An interval between two constants. `brackets` tells which of its finite ends belong to it."""
 
-    start: sp.Expr | int = -sp.oo
-    end: sp.Expr | int = sp.oo
-    brackets: str = "[]"
-
-    @cached_property
-    def lo(self) -> sp.Expr:
-        return sp.S(self.start)
-
-    @cached_property
-    def hi(self) -> sp.Expr:
-        return sp.S(self.end)
-
-    @cached_property
-    def lo_open(self) -> bool:
-        return self.brackets[0] == "(" or bool(self.lo.is_infinite)
-
-    @cached_property
-    def hi_open(self) -> bool:
-        return self.brackets[1] == ")" or bool(self.hi.is_infinite)
-
-    @cached_property
-    def limits(self) -> list[tuple[sp.Expr, int, bool]]:
-        """Each finite end; 1 if the span lies above it and -1 if below; and whether it is open."""
+    def __init__(self, start: sp.Expr | int = -sp.oo, end: sp.Expr | int = sp.oo, brackets: str = "[]") -> None:
+        self.lo, self.hi = sp.S(start), sp.S(end)
+        self.lo_open, self.hi_open = brackets[0] == "(" or self.lo == -sp.oo, brackets[1] == ")" or self.hi == sp.oo
+        # Each finite end; 1 if the span lies above it and -1 if below; and whether it is open.
         ends = (self.lo, 1, self.lo_open), (self.hi, -1, self.hi_open)
-        return [limit for limit in ends if not limit[0].is_infinite]
+        self.limits = [limit for limit in ends if limit[0] not in (-sp.oo, sp.oo)]
 
     def conditions(self, x: sp.Expr, interior: bool = False) -> Iterator[Relational]:
         for end, side, is_open in self.limits:
@@ -94,7 +74,7 @@ class Declaration:
     # The argument that gives a value. A function with no trend has `pieces` instead.
     inverse: Formula | None = None
     pieces: tuple[Branch, ...] = ()
-    # Only where the head's own `fdiff` will not do.
+    # In its last argument, where the head's own `fdiff` will not do.
     derivative: Formula | None = None
     # The same function in simpler ones, throughout its domain. Proofs and orders use it, and arrays if need be.
     definition: Formula | None = None

@@ -3,32 +3,13 @@
 from __future__ import annotations
 
 import sympy as sp
-from flint import arb, ctx, fmpq
-from sympy import erf, erfc, erfinv, exp, oo, pi, sqrt
+from flint import arb, fmpq
+from sympy import erf, erfc, erfinv, exp, gamma, oo, pi, sqrt
 
-from symbounds.expr.functions.arithmetic import (
-    Number,
-    add,
-    as_integer,
-    exact_bits,
-    floor,
-    in_arb,
-    log,
-    multiply,
-    precision,
-)
-from symbounds.expr.functions.declaration import (
-    NONNEGATIVE,
-    OPEN_UNIT,
-    POSITIVE,
-    UNIT,
-    Argument,
-    Declaration,
-    Span,
-    declare,
-)
-from symbounds.expr.functions.nodes import Declared
-from symbounds.expr.functions.tail_sums import beta_ball, exact_sum, tail_ball
+from symbounds.expr.functions.arithmetic import Number, add, in_arb, log, multiply
+from symbounds.expr.functions.declaration import OPEN_UNIT, POSITIVE, UNIT, Argument, Declaration, Span, declare
+from symbounds.expr.functions.tail_sums import beta_cdf, binomial_tail
+from symbounds.expr.functions.values import Declared
 
 
 class NormalCdf(Declared):
@@ -40,9 +21,6 @@ class NormalCdf(Declared):
     def eval(cls, x: sp.Expr) -> sp.Expr | None:
         return {sp.S.Zero: sp.S.Half, oo: sp.S.One, -oo: sp.S.Zero}.get(x)
 
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return exp(-(self.args[0] ** 2) / 2) / sqrt(2 * pi)
-
 
 class NormalQuantile(Declared):
     """The inverse of `NormalCdf`, for 0 < p < 1."""
@@ -53,17 +31,11 @@ class NormalQuantile(Declared):
     def eval(cls, p: sp.Expr) -> sp.Expr | None:
         return sp.S.Zero if p == sp.S.Half else p.args[0] if isinstance(p, NormalCdf) else None
 
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return sqrt(2 * pi) * exp(self**2 / 2)
-
 
 class erfcinv(Declared):
     """The inverse of erfc. SymPy has one, but cannot evaluate it."""
 
     nargs = 1
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return -sqrt(pi) * exp(self**2) / 2
 
 
 class BinomialTail(Declared):
@@ -74,24 +46,11 @@ class BinomialTail(Declared):
 
     nargs = 3
 
-    def fdiff(self, argindex: int = 3) -> sp.Expr:
-        if argindex != 3:
-            return super().fdiff(argindex)
-        # As a difference of tails, because a binomial coefficient would overflow in floats.
-        n, k, p = self.args
-        return sp.floor(n) * (BinomialTail(n - 1, k - 1, p) - BinomialTail(n - 1, k, p))
-
 
 class BetaCdf(Declared):
     """I_x(a, b), the regularised incomplete beta function, of the arguments a, b and x."""
 
     nargs = 3
-
-    def fdiff(self, argindex: int = 3) -> sp.Expr:
-        if argindex != 3:
-            return super().fdiff(argindex)
-        a, b, x = self.args
-        return x ** (a - 1) * (1 - x) ** (b - 1) * sp.gamma(a + b) / (sp.gamma(a) * sp.gamma(b))
 
 
 class kl(Declared):
@@ -120,25 +79,6 @@ def _erfcinv(y: Number) -> Number:
     if 1 < 2 * y < 3:
         return fmpq(0) if y == 1 else arb(1 - y).erfinv()
     return -arb(2 - y).erfcinv() if y > 1 else arb(y).erfcinv()
-
-
-def _binomial_tail(n: Number, k: Number, p: Number) -> Number:
-    trials, most = as_integer(floor(n)), as_integer(floor(k))
-    if trials is None or most is None:
-        return arb.nan()
-    if isinstance(p, fmpq) and ctx.prec > 500 and trials * p.height_bits() <= exact_bits() // 8:
-        return fmpq(exact_sum(trials, most, int(p.p), int(p.q - p.p))) / p.q**trials
-    with precision(ctx.prec + trials.bit_length()):
-        return tail_ball(trials, most, arb(p))
-
-
-def _beta_cdf(a: Number, b: Number, x: Number) -> Number:
-    if x == 0 or x == 1:
-        return x
-    if as_integer(a) is not None and as_integer(b) is not None:
-        return _binomial_tail(add(a, b, fmpq(-1)), b - 1, 1 - x)
-    with precision(ctx.prec + 30 + (as_integer(floor(arb(a + b).upper())) or 0).bit_length()):
-        return beta_ball(arb(a), arb(b), arb(x), arb(1 - x)) if 0 < x < 1 else arb(0).union(arb(1))
 
 
 def _kl(q: Number, p: Number) -> Number:
@@ -186,32 +126,37 @@ declare(
     Declaration(
         erfcinv, ("erfcinv",), (Argument(_UP_TO_TWO, -1),), _erfcinv,
         sign=lambda y: 1 - y, inverse=erfc, definition=lambda y: erfinv(1 - y),
+        derivative=lambda y: -sqrt(pi) * exp(erfcinv(y) ** 2) / 2,
         array="scipy.special.erfcinv", latex=r"\operatorname{erfcinv}",
     ),
     Declaration(
         NormalCdf, ("normal_cdf", "normcdf", "ndtr"), _RISING, _normal_cdf, OPEN_UNIT,
         inverse=NormalQuantile, definition=lambda x: (1 + erf(x / sqrt(2))) / 2,
-        tail_bound=lambda x: (exp(-(x**2) / 2), -x),
+        derivative=lambda x: exp(-(x**2) / 2) / sqrt(2 * pi), tail_bound=lambda x: (exp(-(x**2) / 2), -x),
         array="scipy.special.ndtr", letter="Phi", latex=r"\Phi",
     ),
     Declaration(
         NormalQuantile, ("normal_quantile", "norminv", "ndtri", "probit"), (Argument(OPEN_UNIT, 1),),
         lambda p: multiply(-arb(2).sqrt(), _erfcinv(2 * p)),
         sign=lambda p: 2 * p - 1, inverse=NormalCdf, definition=lambda p: sqrt(2) * erfinv(2 * p - 1),
+        derivative=lambda p: sqrt(2 * pi) * exp(NormalQuantile(p) ** 2 / 2),
         array="scipy.special.ndtri", latex=r"\Phi^{-1}",
     ),
     Declaration(
         BinomialTail, ("binomial_tail",),
-        (Argument(NONNEGATIVE, -1, smooth=False), Argument(trend=1, smooth=False), Argument(UNIT, -1, smooth=False)),
-        _binomial_tail, UNIT, tail_bound=_hoeffding, latex=r"\operatorname{binomial\_tail}",
+        (Argument(Span(0), -1, smooth=False), Argument(trend=1, smooth=False), Argument(UNIT, -1, smooth=False)),
+        binomial_tail, UNIT, tail_bound=_hoeffding, latex=r"\operatorname{binomial\_tail}",
+        # As a difference of tails, because a binomial coefficient would overflow in floats.
+        derivative=lambda n, k, p: sp.floor(n) * (BinomialTail(n - 1, k - 1, p) - BinomialTail(n - 1, k, p)),
     ),
     Declaration(
         BetaCdf, ("betainc",),
         (Argument(POSITIVE, -1, smooth=False), Argument(POSITIVE, 1, smooth=False), Argument(UNIT, 1)),
-        _beta_cdf, UNIT, sign=lambda a, b, x: x, array="scipy.special.betainc", latex=r"\operatorname{betainc}",
+        beta_cdf, UNIT, sign=lambda a, b, x: x, array="scipy.special.betainc", latex=r"\operatorname{betainc}",
+        derivative=lambda a, b, x: x ** (a - 1) * (1 - x) ** (b - 1) * gamma(a + b) / (gamma(a) * gamma(b)),
     ),
     Declaration(
-        kl, ("kl",), (Argument(UNIT), Argument(OPEN_UNIT)), _kl, NONNEGATIVE,
+        kl, ("kl",), (Argument(UNIT), Argument(OPEN_UNIT)), _kl, Span(0),
         sign=lambda q, p: (q - p) ** 2, latex=r"\operatorname{kl}",
     ),
 )  # fmt: skip

@@ -14,8 +14,7 @@ from sympy.printing.printer import Printer
 from symbounds.expr.errors import SymboundsError
 from symbounds.expr.functions.arithmetic import Number, floor, in_arb, log
 from symbounds.expr.functions.declaration import NONNEGATIVE, POSITIVE, Argument, Branch, Declaration, Span, declare
-from symbounds.expr.functions.nodes import rounded
-from symbounds.expr.functions.values import Evaluation
+from symbounds.expr.functions.values import Evaluation, rounded
 
 
 class Held(sp.Function):

@@ -8,7 +8,7 @@ from sympy.printing.printer import Printer
 
 from symbounds.expr.functions.arithmetic import Number, in_arb
 from symbounds.expr.functions.declaration import Argument, Declaration, Span, declare
-from symbounds.expr.functions.nodes import Declared
+from symbounds.expr.functions.values import Declared
 
 
 class U(Declared):
@@ -22,9 +22,6 @@ class U(Declared):
     @classmethod
     def eval(cls, c: sp.Expr) -> sp.Expr | None:
         return c if c in (sp.S.One, sp.oo) else None
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return self / (self - 1)
 
     def _eval_rewrite_as_LambertW(self, c: sp.Expr, **hints: object) -> sp.Expr:
         return -sp.LambertW(-sp.exp(-c), -1)
@@ -67,7 +64,7 @@ declare(
     ),
     Declaration(
         U, (), (Argument(Span(1), 1),), _u_ball, Span(1), inverse=lambda u: u - sp.log(u),
-        between=lambda c: [(c, 2 * c)],
+        derivative=lambda c: U(c) / (U(c) - 1), between=lambda c: [(c, 2 * c)],
         near={1: lambda c: (1 + sp.sqrt(2 * (c - 1)) + 2 * (c - 1) / 3, sp.sqrt(2 * (c - 1)) ** 3)},
     ),
 )  # fmt: skip

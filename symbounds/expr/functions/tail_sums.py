@@ -7,13 +7,32 @@ from __future__ import annotations
 
 import math
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 
 from symbounds.expr.budget import tick
 from symbounds.expr.errors import Undecided
-from symbounds.expr.functions.arithmetic import precision
+from symbounds.expr.functions.arithmetic import Number, add, as_integer, exact_bits, floor, precision
 
 _MOST_TERMS = 500_000
+
+
+def binomial_tail(n: Number, k: Number, p: Number) -> Number:
+    trials, most = as_integer(floor(n)), as_integer(floor(k))
+    if trials is None or most is None:
+        return arb.nan()
+    if isinstance(p, fmpq) and ctx.prec > 500 and trials * p.height_bits() <= exact_bits() // 8:
+        return fmpq(exact_sum(trials, most, int(p.p), int(p.q - p.p))) / p.q**trials
+    with precision(ctx.prec + trials.bit_length()):
+        return tail_ball(trials, most, arb(p))
+
+
+def beta_cdf(a: Number, b: Number, x: Number) -> Number:
+    if x == 0 or x == 1:
+        return x
+    if as_integer(a) is not None and as_integer(b) is not None:
+        return binomial_tail(add(a, b, fmpq(-1)), b - 1, 1 - x)
+    with precision(ctx.prec + 30 + (as_integer(floor(arb(a + b).upper())) or 0).bit_length()):
+        return _beta_ball(arb(a), arb(b), arb(x), arb(1 - x)) if 0 < x < 1 else arb(0).union(arb(1))
 
 
 def exact_sum(n: int, h: int, success: int = 1, failure: int = 1) -> int:
@@ -58,7 +77,7 @@ def _lower_tail(n: int, k: int, p: arb, q: arb) -> arb:
     return scale * total
 
 
-def beta_ball(a: arb, b: arb, x: arb, y: arb) -> arb:
+def _beta_ball(a: arb, b: arb, x: arb, y: arb) -> arb:
     """An enclosure of I_x(a, b) for 0 < x < 1, given y = 1 - x to its own precision."""
     if _length(b, a, y, x) < _length(a, b, x, y):
         return 1 - _beta_series(b, a, y, x)

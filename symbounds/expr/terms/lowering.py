@@ -11,7 +11,7 @@ from symbounds.expr.domain import conjuncts
 from symbounds.expr.errors import SymboundsError
 from symbounds.expr.functions import declaration_of
 from symbounds.expr.rebuild import Scoped, build, substitute
-from symbounds.expr.terms.decimals import as_decimal
+from symbounds.expr.terms.constants import as_decimal
 from symbounds.expr.terms.definedness import defined
 from symbounds.expr.terms.nodes import (
     Between,

@@ -15,8 +15,8 @@ from symbounds.expr.functions import FUNCTIONS
 from symbounds.expr.functions.values import constant_sign
 from symbounds.expr.rebuild import build, instance
 from symbounds.expr.signs import SIGNS
+from symbounds.expr.terms.constants import within_limits
 from symbounds.expr.terms.nodes import Binder, Total, Written
-from symbounds.expr.terms.sizes import within_limits
 
 
 def needs_of(head: Any, args: Sequence[sp.Expr], interior: bool = False) -> list[sp.Basic]:

@@ -8,7 +8,7 @@ import sympy as sp
 
 from symbounds.expr.functions import BetaCdf, BinomialSum, BinomialTail, NormalCdf, erfcinv, kl, lower_lambert
 from symbounds.expr.rebuild import build
-from symbounds.expr.terms.decimals import as_decimal
+from symbounds.expr.terms.constants import as_decimal
 
 
 def standardise(thing: sp.Basic) -> sp.Basic:

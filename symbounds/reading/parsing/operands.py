@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy as sp
 
 from symbounds.expr.errors import ParseError, suggestion
-from symbounds.expr.terms.decimals import exact_decimal
+from symbounds.expr.terms.constants import exact_decimal
 from symbounds.expr.terms.nodes import Cardinality, Inner, Norm
 from symbounds.reading import vocabulary as v
 from symbounds.reading.parsing import functions

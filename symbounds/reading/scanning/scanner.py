@@ -331,6 +331,7 @@ class _Scanner:
             self.sign(font)
 
     def word(self, word: str, font: str) -> None:
+        word = word.replace(r"\_", "_")
         if font in v.FONTS:
             self.emit("name", word, font=font)
         elif word in v.LATEX_FUNCTIONS or "\\" + word in v.BIG_OPERATORS:
@@ -340,7 +341,7 @@ class _Scanner:
         elif word in v.PROSE_WORDS or re.fullmatch(v.QUALIFIER, word):
             self.emit("prose", word)
         else:
-            self.emit("name", word.replace(r"\_", "_"), font=v.UPRIGHT)
+            self.emit("name", word, font=v.UPRIGHT)
 
     def prose(self, start: int, end: int) -> None:
         """Words, with any formulas between dollar signs among them."""
