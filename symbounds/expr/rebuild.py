@@ -13,7 +13,7 @@ from sympy.functions.elementary.piecewise import ExprCondPair
 from sympy.functions.elementary.trigonometric import InverseTrigonometricFunction, TrigonometricFunction
 
 from symbounds.expr.errors import Undefined
-from symbounds.expr.functions import FUNCTIONS, Held
+from symbounds.expr.functions import FUNCTIONS, Held, declaration_of
 from symbounds.expr.functions.declaration import Formula
 from symbounds.expr.functions.values import constant_sign
 
@@ -181,6 +181,20 @@ def _template(formula: Formula, count: int) -> tuple[list[sp.Dummy], sp.Basic]:
     holes = [sp.Dummy() for _ in range(count)]
     template = formula(*holes)
     return holes, sp.Tuple(*template) if isinstance(template, tuple) else template
+
+
+def differentiated(f: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """SymPy's derivative, completed by those that only a declaration has, such as zeta's."""
+
+    def declared(call: sp.Expr, *variables: sp.Tuple) -> sp.Basic:
+        function = declaration_of(call)
+        if function and function.derivative and variables == ((call.args[-1], 1),):
+            return instance(function.derivative, *call.args)
+        return sp.Derivative(call, *variables)
+
+    slope = f.diff(x).replace(sp.Derivative, declared)
+    done = (node for node in slope.atoms(sp.Subs) if not node.has(sp.Derivative))
+    return substitute(slope, {n: substitute(n.expr, dict(zip(n.variables, n.point, strict=True))) for n in done})
 
 
 def substitute_under(

@@ -10,7 +10,7 @@ from sympy.printing.printer import Printer
 
 from symbounds.expr.functions.arithmetic import Number
 from symbounds.expr.functions.values import as_exact, elementwise
-from symbounds.expr.rebuild import substitute
+from symbounds.expr.rebuild import differentiated, substitute
 from symbounds.expr.symbols import Bound, ordered
 
 # What has been proved of the function between the ends. Only float kernels rely on it; certified values do not.
@@ -119,7 +119,7 @@ class ImplicitRoot(Searched):
         """By the implicit function theorem, unless the root is an end of its interval."""
         x, t = sp.Dummy(real=True), sp.Dummy(real=True)
         f = substitute(self.f, {self.x: x, s: t})
-        slope = -f.diff(t) / f.diff(x)
+        slope = -differentiated(f, t) / differentiated(f, x)
         if slope.has(sp.Derivative, Slope):
             return super()._eval_derivative(s)
         inside = substitute(slope, {x: self, t: s})

@@ -23,7 +23,6 @@ from symbounds.expr.terms.lowering import Lowered, as_conditions, as_term, lower
 from symbounds.reading.grouping import clauses
 from symbounds.reading.grouping.brackets import grouped
 from symbounds.reading.grouping.rows import cut
-from symbounds.reading.named_roots import as_extrema
 from symbounds.reading.numerals import MOST_CHARACTERS, as_number, read_number
 from symbounds.reading.parsing import definitions
 from symbounds.reading.parsing.applications import CONVENTIONS
@@ -32,6 +31,7 @@ from symbounds.reading.parsing.naming import settle_variants
 from symbounds.reading.parsing.operands import operand
 from symbounds.reading.parsing.parser import Parser
 from symbounds.reading.parsing.statements import Informal, Link
+from symbounds.reading.phrases import as_extrema
 from symbounds.reading.scanning.nodes import Node, Source, too_deep
 from symbounds.reading.scanning.scanner import scan
 

@@ -101,6 +101,8 @@ FUNCTIONS = {word: function.names[0] for function in _DECLARED for word in funct
     Sum sum
     Piecewise
     Rational
+    kl_inverse
+    kl_lower_inverse
 """)
 # Without a bracket after them, these are names like any other.
 ALSO_NAMES = _words("sum lb sec sign")

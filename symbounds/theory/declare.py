@@ -15,7 +15,7 @@ from symbounds.expr.rebuild import substitute
 from symbounds.expr.symbols import Renaming, plain
 from symbounds.expr.terms.lowering import lower
 from symbounds.kernel.algebra.calculus import trend
-from symbounds.reading.confidence import without_confidence
+from symbounds.reading.phrases import without_confidence
 from symbounds.theory.arguments import Assumptions, Formula, LogBase
 from symbounds.theory.demands import demand_of
 from symbounds.theory.inputs import conditions_from, log_name_in, name_of, quantity_from, read_with, standard

@@ -65,9 +65,15 @@ def test_solutions(relation, unknown, given, expected):
         "1 - Phi(n) ~ exp(-n^2/2)/(n*sqrt(2*pi))",
         "normal_quantile(1 - 1/n) ~ sqrt(2*ln(n))",
         "zeta(1 + 1/n) ~ n",
+        "zeta(2 + 1/n) - zeta(2) = Theta(1/n)",
         "digamma(n) ~ ln(n)",
         "asinh(n) ~ ln(n)",
     ],
 )
 def test_orders(claim):
     assert sb.check(claim, limit="n -> oo").status == "proved"
+
+
+def test_an_optimum_of_zeta():
+    least = sb.minimize("zeta(2*s) + s", "s", assume="s > 1/2").value()
+    assert float(least) == pytest.approx(2.58181438108939, rel=1e-12)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from symbounds.expr.domain import Domain, is_integer, is_real
 from symbounds.expr.errors import LimitError, ParseError, SymboundsError, SymboundsWarning
-from symbounds.expr.functions import Growth, U
+from symbounds.expr.functions import Growth, U, kl
 from symbounds.expr.orders import Asymptotic
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.symbols import Spelled
@@ -22,7 +22,7 @@ from symbounds.expr.terms.quantities import hidden_values
 from symbounds.reading.reader import Informal, read, read_conditions, read_limit, read_name
 from symbounds.typeset.printing import to_latex, to_text
 
-a, b, c, f, g, h, k, n, x, y, delta, epsilon = sp.symbols("a b c f g h k n x y delta epsilon")
+a, b, c, f, g, h, k, n, p, x, y, delta, epsilon = sp.symbols("a b c f g h k n p x y delta epsilon")
 
 
 def names(text):
@@ -66,6 +66,8 @@ def names(text):
         ("S(1-S)", sp.Symbol("S") * (1 - sp.Symbol("S"))),
         ("inf{x in (0, oo) : x < c}", ImplicitRoot(x - c, x, 0, sp.oo, -1)),
         (r"\sup\{x \in (0, 1) : c > x^2\}", ImplicitRoot(x**2 - c, x, 0, 1, 1)),
+        ("kl_inverse(a, 2*c)", ImplicitRoot(kl(a, p) - 2 * c, p, a, 1, 1)),
+        (r"\mathrm{kl}_{-}^{-1}\left(a, c\right)^2", ImplicitRoot(kl(a, p) - c, p, 0, a, -1) ** 2),
         ("0.1 + 1e-400", sp.Rational(1, 10) + sp.Rational(1, 10**400)),
         ("log(8, 2)", 3),
     ],
@@ -255,6 +257,7 @@ def test_limits_and_names():
         ("x + log(-1)", "log", "no real value"),
         ("x + sqrt(1 - e)", "sqrt", "no real value"),
         ("x + LambertW(1, -1)", "Lam", "no real value"),
+        ("1 + Sum(1/k, (0, 1, n))", "Sum", "is written"),
         ("1 + Sum(x_i, j)", "Sum", "is written"),
         (r"1 + \sum_{i=1}^n \lgo i", r"\lgo", r"\log"),
         ("x + gamma(-1/2)", "gamma", "no real value"),
@@ -270,6 +273,7 @@ def test_limits_and_names():
         (r"\log^* n", "*", "another function"),
         (r"\alpha^a^b", "^b", "second superscript"),
         (r"1 + |\alpha", "|", "never closed"),
+        ("x^|| + 1", "|", "nothing"),
         (r"\begin{bmatrix} 1 \end{bmatrix}", "bmatrix", "environment"),
         ("1 + \frac{1}{2}", "\f", "raw string"),
     ],

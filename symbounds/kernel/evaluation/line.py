@@ -18,7 +18,7 @@ from symbounds.expr.budget import tick
 from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions import Held, declaration_of
 from symbounds.expr.functions.arithmetic import Number, precision
-from symbounds.expr.rebuild import substitute
+from symbounds.expr.rebuild import differentiated, substitute
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.signs import ANY, NONNEGATIVE, POSITIVE, ZERO, Sign
 from symbounds.expr.terms.nodes import Integral, counts_with
@@ -227,7 +227,7 @@ def slope_of(f: sp.Expr, x: sp.Symbol) -> sp.Expr | None:
     """A formula that is the derivative wherever it has a value, if there is a short one."""
     if not _is_smooth(f, x) or sp.count_ops(f) > 300:
         return None
-    slope = f.diff(x)
+    slope = differentiated(f, x)
     return None if slope.has(sp.Derivative, sp.Subs) else slope
 
 

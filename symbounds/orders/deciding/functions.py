@@ -9,7 +9,7 @@ import sympy as sp
 
 from symbounds.expr.errors import Undecided
 from symbounds.expr.functions import FUNCTIONS, BinomialSum, BinomialTail, U, declaration_of, kl
-from symbounds.expr.rebuild import build, instance, substitute
+from symbounds.expr.rebuild import build, differentiated, instance, substitute
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.signs import NONNEGATIVE, POSITIVE, ZERO
 from symbounds.expr.terms.nodes import Extremum, Integral, Product
@@ -67,7 +67,7 @@ def _settles(expand: Expander, series: Series) -> sp.Expr | None:
 def _analytic(expand: Expander, expr: sp.Expr, centre: sp.Expr) -> Series:
     """Taylor's series in the last argument."""
     f, small = expr.func(*expr.args[:-1], x := sp.Dummy()), expand(expr.args[-1]) - centre
-    return expand.taylor(small, lambda k: substitute(f.diff(x, k), {x: centre}) / sp.factorial(k))
+    return expand.taylor(small, lambda k: substitute(reduce(differentiated, [x] * k, f), {x: centre}) / sp.factorial(k))
 
 
 def _by_cases(expand: Expander, expr: sp.Expr, *cases: tuple[Fact, Series]) -> Series:

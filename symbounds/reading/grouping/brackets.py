@@ -97,7 +97,7 @@ def _with_bars(source: Source, nodes: list[Node]) -> list[Node]:
 
 
 def _is_odd_in_bars(nodes: list[Node]) -> bool:
-    return nodes[0].is_sign("+", "-") or (len(nodes) == 1 and nodes[0].kind == "number")
+    return at(nodes, 0).is_sign("+", "-") or (len(nodes) == 1 and nodes[0].kind == "number")
 
 
 def _paired_bars(nodes: list[Node], nests: bool) -> list[Node]:

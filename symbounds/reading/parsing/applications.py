@@ -16,11 +16,18 @@ from symbounds.reading import vocabulary as v
 from symbounds.reading.parsing.arithmetic import Piece, make
 from symbounds.reading.parsing.cursor import Cursor
 from symbounds.reading.parsing.functions import lambert, with_double_bars
-from symbounds.reading.parsing.letters import Letter, has_several_arguments, is_argument, is_one_thing, is_sum
+from symbounds.reading.parsing.letters import (
+    Letter,
+    has_several_arguments,
+    is_argument,
+    is_minus_one,
+    is_one_thing,
+    is_sum,
+)
 from symbounds.reading.parsing.naming import Occurrence, join_tex, key_of, plain_words, tex_of
 from symbounds.reading.parsing.parser import Parser
 from symbounds.reading.parsing.quantities import head_of, opaque, part_of, quantity, symbol_of, whole
-from symbounds.reading.parsing.statements import Order
+from symbounds.reading.parsing.statements import Landau
 from symbounds.reading.parsing.statistics import statistic
 from symbounds.reading.scanning.nodes import TIGHT, Node, at, descend, enclosed, holds, names_in, split, unbraced
 
@@ -111,8 +118,8 @@ class _Use:
         # In plain text, `^-1` is no part of the letter.
         has_caret = not (self.source.latex or letter.power) and cursor.peek().is_sign("^")
         after = cursor.nodes[cursor.index + 1 : cursor.index + 3] if has_caret else []
-        skipped = 2 if _is_minus_one(at(after, 0).children) else 3 if _is_minus_one(after) else 0
-        is_inverse, bracket = bool(skipped) or _is_minus_one(letter.power), cursor.bracket(skipped)
+        skipped = 2 if is_minus_one(at(after, 0).children) else 3 if is_minus_one(after) else 0
+        is_inverse, bracket = bool(skipped) or is_minus_one(letter.power), cursor.bracket(skipped)
         is_applied = bracket.is_group("(", "[") and bool(bracket.children) and not (self.is_number and not skipped)
         arguments = split(bracket.children, [","])
         if self.word == "z":
@@ -199,7 +206,7 @@ class _Use:
         if self.is_number and is_added:
             return None
         if name in v.ORDER_NAMES or name in v.SOFT_ORDER_NAMES:
-            return Order(KINDS.index(v.SOFT_ORDER_NAMES.get(name, name)), *arguments())
+            return Landau(KINDS.index(v.SOFT_ORDER_NAMES.get(name, name)), *arguments())
         if name == "Gamma" or (name == "gamma" and not source.typeset):
             return make(sp.gamma, *arguments())
         return make(Growth, *arguments()) if self._is_growth() else None
@@ -268,7 +275,7 @@ class _Use:
     def _settle_superscript(self) -> None:
         r"""On a function, -1 marks the inverse. Letters, as in A^j(t) and Q^\pi(s, a), mostly pick one of a family."""
         letter, power = self.letter, self.letter.power
-        if _is_minus_one(power) and self.word not in ("n", "m", "N"):
+        if is_minus_one(power) and self.word not in ("n", "m", "N"):
             letter.label, letter.power = power, []
         elif names_in(power) and not letter.label and not holds(list(descend(power)), ["/", r"\frac"]):
             self._warn("is read with an index above it, not as a power.")
@@ -295,10 +302,6 @@ class _Use:
             return Applied(head, Str(" ".join(marks)), *(part_of(parser, part) for part in split(nodes, _SEPARATORS)))
 
         return Piece("symbol", quantity(parser, met, inside))
-
-
-def _is_minus_one(nodes: list[Node]) -> bool:
-    return [node.text for node in nodes] == ["-", "1"]
 
 
 def _is_level(below: list[Node]) -> bool:

@@ -19,7 +19,7 @@ from symbounds.reading import vocabulary as v
 from symbounds.reading.grouping.clauses import as_conditions, with_sets
 from symbounds.reading.parsing.arithmetic import Piece, make, negated
 from symbounds.reading.parsing.cursor import Cursor
-from symbounds.reading.parsing.letters import bound_letters, is_sum
+from symbounds.reading.parsing.letters import bound_letters, is_sum, lone_letter
 from symbounds.reading.parsing.naming import key_of
 from symbounds.reading.parsing.parser import Parser
 from symbounds.reading.parsing.quantities import attempt, binding, is_differential, is_exact, number_of, opaque, whole
@@ -76,7 +76,7 @@ def _spelt_out(parser: Parser, node: Node, bracket: Node) -> Piece | None:
     below, above = with_sets(bracket.children[len(body) + 1 :]), list[Node]()
     limits = split(rest[-1][0].children, [","]) if [part.text for part in rest[-1]] == ["("] else []
     if len(limits) == 3:
-        if not all(limits) or sign not in (r"\sum", r"\prod", r"\int"):
+        if not (all(limits) and lone_letter(parser.source, limits[0])) or sign not in (r"\sum", r"\prod", r"\int"):
             return None
         below, above = [*limits[0], replace(node, text="="), *limits[1]], limits[2]
         # The last of several limits is the outermost.

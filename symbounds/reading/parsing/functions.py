@@ -10,14 +10,16 @@ from typing import Any
 import sympy as sp
 
 from symbounds.expr.errors import ParseError, Undefined
-from symbounds.expr.functions import BinomialSum, lower_lambert, named
+from symbounds.expr.functions import BinomialSum, kl, lower_lambert, named
+from symbounds.expr.root import ImplicitRoot
+from symbounds.expr.symbols import Bound
 from symbounds.expr.terms.lowering import as_term
 from symbounds.expr.terms.nodes import first_of
 from symbounds.expr.terms.operations import evaluated
 from symbounds.reading import vocabulary as v
-from symbounds.reading.parsing.arithmetic import Piece, as_number, inverse, make, ratio
+from symbounds.reading.parsing.arithmetic import Piece, as_number, inverse, make, negated, ratio
 from symbounds.reading.parsing.cursor import Cursor
-from symbounds.reading.parsing.letters import is_one_thing, is_sum, lone_letter
+from symbounds.reading.parsing.letters import is_minus_one, is_one_thing, is_sum, lone_letter
 from symbounds.reading.parsing.parser import Parser
 from symbounds.reading.parsing.quantities import whole
 from symbounds.reading.parsing.statements import conjunction
@@ -44,6 +46,12 @@ def lambert(x: sp.Expr, branch: sp.Expr = sp.S.Zero) -> sp.Expr:
     return make(first_of, as_term(lower_lambert(evaluated(x))), x, logarithm)
 
 
+def _kl_inverse(q: sp.Expr, level: sp.Expr, side: int) -> sp.Expr:
+    """The p above q (`side` 1) or below it at which kl(q, p) reaches the level."""
+    p, (lo, hi) = Bound("p"), (q, sp.S.One) if side > 0 else (sp.S.Zero, q)
+    return ImplicitRoot(make(sp.Add, make(kl, q, p), negated(level)), p, lo, hi, side)
+
+
 # The functions that are only notation for others, each with the numbers of arguments that it takes.
 _NOTATION: dict[str, tuple[Callable[..., sp.Expr], list[int]]] = {
     "log": (_log, [1, 2]),
@@ -58,6 +66,8 @@ _NOTATION: dict[str, tuple[Callable[..., sp.Expr], list[int]]] = {
     "trigamma": (lambda x: make(sp.polygamma, sp.S.One, x), [1]),
     "Rational": (ratio, [2]),
     "LambertW": (lambert, [1, 2]),
+    "kl_inverse": (partial(_kl_inverse, side=1), [2]),
+    "kl_lower_inverse": (partial(_kl_inverse, side=-1), [2]),
 }
 
 
@@ -84,11 +94,13 @@ def function(parser: Parser, cursor: Cursor, name: str) -> Piece:
     if name == "lg":
         cursor.warn("is read as the logarithm to base 2, not to base 10.")
     below, above = cursor.scripts()
+    if name == "kl" and is_minus_one(above) and all(node.is_sign("-") for node in below):
+        name, below, above = "kl_lower_inverse" if below else "kl_inverse", [], []
     if below and name != "log":
         raise ParseError(f"{name} takes no subscript.")
     if name == "ln" or (name == "log" and not below and parser.source.log_base is sp.E):
         parser.log = parser.log or name
-    if [part.text for part in above] == ["-", "1"] and name in v.INVERSES:
+    if is_minus_one(above) and name in v.INVERSES:
         cursor.warn("is read as the inverse function, not as a power.")
         name, above = v.INVERSES[name], []
     base, power = [parser.number(below)] if below else [], _power(parser, cursor, name, above) if above else None

@@ -165,6 +165,10 @@ def bound_letters(source: Source, below: list[Node]) -> list[list[Node]]:
     return list(found.values())
 
 
+def is_minus_one(nodes: list[Node]) -> bool:
+    return [node.text for node in nodes] == ["-", "1"]
+
+
 def is_sum(nodes: list[Node]) -> bool:
     return any(node.is_sign("+", "-") and not nodes[i].is_sign("^", "_") for i, node in enumerate(nodes[1:]))
 

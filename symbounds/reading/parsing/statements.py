@@ -61,7 +61,7 @@ class Informal(Boolean):
         return f"{printer._print(self.lhs)} {self.sign} {printer._print(self.rhs)}"
 
 
-class Order(sp.Function):
+class Landau(sp.Function):
     """O(g) or one of its kin, until the relation that it stands in is known. Its first argument indexes `KINDS`."""
 
     kind = property(lambda self: KINDS[self.args[0]])
@@ -144,7 +144,7 @@ def _links(source: Source, item: Chain | sp.Basic) -> list[Link]:
                 raise ParseError("this relation needs one expression on each side.")
             if isinstance(right, Members):
                 relations = right.conditions(without_order(left))
-            elif right.has(Order):
+            elif right.has(Landau):
                 relations = [_asymptotic(left, sign.text, right)]
             else:
                 relations = [_relation(source, without_order(left), sign.text, right)]
@@ -169,15 +169,15 @@ def _relation(source: Source, left: sp.Expr, sign: str, right: sp.Expr) -> sp.Ba
 
 def _asymptotic(left: sp.Expr, sign: str, right: sp.Expr) -> sp.Basic:
     """f = O(g), f <= O(g), f = h + k O(g), and the O(f) = O(g) of a chain."""
-    order, unit = min(right.atoms(Order), key=sp.count_ops), sp.Dummy()
+    order, unit = min(right.atoms(Landau), key=sp.count_ops), sp.Dummy()
     linear = without_order(evaluated(substitute(right, {order: unit})))
     factor = linear.diff(unit) if linear.is_polynomial(unit) else unit
     kind, known, is_whole = order.kind, substitute(right, {order: sp.S.Zero}), right == order
-    if isinstance(left, Order) and is_whole and kind in _WEAKER.get(left.kind, ()):
+    if isinstance(left, Landau) and is_whole and kind in _WEAKER.get(left.kind, ()):
         left, kind = left.rate, kind if left.kind[0].isupper() else _WEAKER[left.kind][-1]
     is_related = sign in ("=", r"\in") or (is_whole and _DIRECTIONS.get(sign, 0) == _ORDER_DIRECTIONS.get(kind))
     is_scaled = factor.is_Rational or (_ORDER_DIRECTIONS.get(kind) == 1 and not factor.has(unit))
-    if left.has(Order) or not (is_related and is_scaled):
+    if left.has(Landau) or not (is_related and is_scaled):
         raise ParseError(_MISPLACED)
     rest = left if is_whole else Written(sp.Add, left, Written(sp.Mul, sp.S.NegativeOne, known))
     if factor.is_Rational:
@@ -186,6 +186,6 @@ def _asymptotic(left: sp.Expr, sign: str, right: sp.Expr) -> sp.Basic:
 
 
 def without_order(expr: sp.Expr) -> sp.Expr:
-    if expr.has(Order):
+    if expr.has(Landau):
         raise ParseError(_MISPLACED)
     return expr

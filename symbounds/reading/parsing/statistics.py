@@ -42,7 +42,7 @@ def statistic(parser: Parser, cursor: Cursor, letter: Letter) -> Piece | None:
         body = unbraced(bracket.children)
     else:
         end = cursor.index if kind is terms.Indicator else reach(cursor, letter.below)
-        if kind is not terms.Expectation:
+        if kind is not terms.Expectation and not holds(cursor.nodes[cursor.index : end], v.BIG_OPERATORS):
             # A factor cannot be taken into a variance, as it can into a mean.
             end = next((i for i in range(cursor.index + 1, end) if _starts_factor(cursor.nodes[i])), end)
         body = unbraced(cursor.take_to(end))

@@ -1,4 +1,4 @@
-"""The words "with probability at least 1 - delta", which may stand anywhere beside a formula."""
+"""Phrases that are handled before a formula is read: its confidence, and an implicit root that is named in words."""
 
 from __future__ import annotations
 
@@ -18,10 +18,31 @@ _ENDS_LEVEL = re.compile(rf"{_END}|\$|\\\)|\\(?:text|mbox|forall|[lg]eq?\b)|[<>â
 _ENDS_PHRASE = re.compile(rf"{_END}|\\forall|\b(?:for|where|if|when)\b")
 _SAMPLE = re.compile(rf"(?:{_GAP}|[$}}]|\\\)|\\text\{{)*over\b")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
+_NAMED_ROOT = re.compile(
+    r"(?:\\text\{)? is the (?P<end>least|greatest) \}?(?P<x>.{1,40}?)"
+    r"(?:(?:\\text\{)? between \}?(?P<lo>.+?)(?:\\text\{)? and \}?(?P<hi>.+?)"
+    r"| (?P<sign>\\[lg]e|[<>]=?) (?P<limit>.+?))?"
+    r"(?:\\text\{)? (?:such that|from which on|up to which) \}?(?P<left>.+?) (?P<holds>\\[lg]e|[<>]=) (?P<right>.+?)"
+    r"(?=,\\ |, where |$)"
+)
+
+
+def as_extrema(text: str, is_latex: bool) -> str:
+    """Turns "r is the least x such that ...", as an implicit root is printed, into a supremum or an infimum."""
+
+    def extremum(found: re.Match[str]) -> str:
+        infinity, is_below = r"\infty" if is_latex else "oo", found["sign"] in (r"\le", "<=", "<")
+        lo = found["lo"] or (not is_below and found["limit"]) or f"-{infinity}"
+        hi = found["hi"] or (is_below and found["limit"]) or infinity
+        fails = " ".join([found["left"], "<" if found["holds"] in (">=", r"\ge") else ">", found["right"]])
+        form = r" = \%s\{%s \in (%s, %s) : %s\}" if is_latex else " = %s{%s in (%s, %s) : %s}"
+        return form % ("sup" if found["end"] == "least" else "inf", found["x"], lo, hi, fails)
+
+    return _NAMED_ROOT.sub(extremum, text) if " is the " in text else text
 
 
 def without_confidence(text: str) -> tuple[str, str]:
-    """The text with spaces in the place of such words, and the probability that they state, if there are any."""
+    """The text with spaces in the place of "with probability at least 1 - delta", and any such probability."""
     if not (opening := _OPENING.search(text)):
         return text, ""
     end = _end_of_level(text, opening.end())
