@@ -199,10 +199,13 @@ def _joined(stretches: list[Stretch]) -> list[Stretch]:
     """They cover a range. In order, without the slivers between them, and without those that are not to be reported."""
     joined: list[Stretch] = []
     for lo, hi, better in sorted(stretches):
-        if lo < hi and (better != _UNKNOWN or not _is_sliver(lo, hi) or len(stretches) == 1):
-            start = lo if not joined else joined.pop()[0] if joined[-1][2] == better else joined[-1][1]
-            joined.append((start, hi, better))
-    return [(lo, hi, better) for lo, hi, better in joined if better and not (better == _UNKNOWN and _is_remote(lo, hi))]
+        if lo >= hi or (better == _UNKNOWN and _is_sliver(lo, hi) and len(stretches) > 1):
+            continue
+        if joined:
+            lo = joined.pop()[0] if joined[-1][2] == better else joined[-1][1]
+        joined.append((lo, hi, better))
+    inside = (stretch for stretch in joined if stretch[2] != _OUTSIDE)
+    return [(lo, hi, better) for lo, hi, better in inside if better != _UNKNOWN or not _is_remote(lo, hi)]
 
 
 def _is_sliver(lo: mpmath.mpf, hi: mpmath.mpf) -> bool:

@@ -73,10 +73,10 @@ class Outline:
     def _proof(self, steps: Sequence[Step], kind: str, label: str) -> str:
         """An inequality that comes again is numbered and referred to, if it is long or a heading solves it."""
         write, mentions = self.write, [(step, x) for step in steps for x in step.whole.terms]
-        counts = Counter(write.key(x) for _, x in mentions if isinstance(x, Relational))
+        counts = Counter(write.key(x) for _, x in mentions if isinstance(x, Relational | sp.And))
         for i, (step, x) in enumerate(mentions):
             is_solved = isinstance(step, Heading) and step.terms[-1].is_Symbol
-            if isinstance(x, Relational) and counts[write.key(x)] > 1 and (is_solved or write.is_long(x)):
+            if isinstance(x, Relational | sp.And) and counts[write.key(x)] > 1 and (is_solved or write.is_long(x)):
                 write.labels.setdefault(write.key(x), f"eq:{self.key}:{kind}:{i}")
         return write.proof(write.paragraphs(steps, write.reference(kind, label))) if steps else ""
 
@@ -94,7 +94,9 @@ class Outline:
         if theorem.kind == "cited":
             sentences = self._setting(())
             return " ".join([write.prose(theorem.conclusion), *["Assumptions:"] * bool(sentences), *sentences])
-        sentences = self._setting([c for c in theorem.stated_conditions if c not in self.of_target])
+        # "Let K > 0" would claim for every K what holds for one.
+        free = [c for c in theorem.stated_conditions if c.free_symbols != {theorem.unspecified}]
+        sentences = self._setting([c for c in free if c not in self.of_target])
         then = phrase("Then" if sentences else "We have")
         if self.lead:
             then = phrase("Then, " * bool(sentences), _continued(self.lead, bool(sentences)))

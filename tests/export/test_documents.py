@@ -163,3 +163,11 @@ def test_bad_input_leaves_the_file_alone(run, tmp_path, arguments, message):
     (tmp_path / "old.tex").write_text("old")
     assert message in run("export", *arguments, "-o", "old.tex", "--force", code=2).stderr
     assert (tmp_path / "old.tex").read_text() == "old"
+
+
+def test_a_constant_that_only_exists_is_not_left_to_the_reader():
+    assert "K > 0" not in sb.document("realizable-optimal")
+
+
+def test_a_pair_of_inequalities_is_displayed_once():
+    assert sb.document("blumer-size", steps=True).count(r"\le n\text{ and }") == 1
