@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from sympy import And, E, Implies, Le, Lt, Ne, S, Sum, binomial, exp, factorial, log, oo, pi, sqrt, symbols
+from sympy import And, E, Implies, Ne, S, Sum, binomial, exp, factorial, log, oo, pi, sqrt, symbols
 
 from symbounds.catalogue import works
-from symbounds.catalogue.entries import Entry, fact
-from symbounds.catalogue.errata import erratum, misprint, printed
+from symbounds.catalogue.entries import Entry, Eq, Ge, Le, Lt, fact
+from symbounds.catalogue.errata import erratum, misprint
 from symbounds.catalogue.symbols import h, k, n
 from symbounds.catalogue.works import REPORT, SLIDES
 from symbounds.expr.domain import is_real
@@ -160,17 +160,17 @@ FORMULAS = {
     "log-series-odd": Entry(
         "A series for the logarithm in odd powers",
         _LOGARITHMS,
-        fact(printed(log(x), "==", 2 * Sum(((x - 1) / (x + 1)) ** (2 * i + 1) / (2 * i + 1), (i, 0, oo))), [], log(x)),
+        fact(Eq(log(x), 2 * Sum(((x - 1) / (x + 1)) ** (2 * i + 1) / (2 * i + 1), (i, 0, oo))), [], log(x)),
     ),
     "log-series": Entry(
         "A series for the logarithm",
         _LOGARITHMS,
-        fact(printed(log(x), "==", Sum(((x - 1) / x) ** i / i, (i, 1, oo))), [x > S.Half], log(x)),
+        fact(Eq(log(x), Sum(((x - 1) / x) ** i / i, (i, 1, oo))), [x > S.Half], log(x)),
     ),
     "x-log-x-lower": Entry(
         "A lower bound on x ln x",
         _LOGARITHMS,
-        fact(x * log(x) >= x - 1 + (x - 1) ** 2 / (2 * x), [x >= 1]),
+        fact(Ge(x * log(x), x - 1 + (x - 1) ** 2 / (2 * x)), [x >= 1]),
         erratum("x-log-x-range"),
     ),
     "x-log-x-upper": Entry(
@@ -179,7 +179,7 @@ FORMULAS = {
     "x-log-x-series": Entry(
         "A series for x ln x",
         _LOGARITHMS,
-        fact(printed(x * log(x), "==", x - 1 + Sum((1 - x) ** i / (i * (i - 1)), (i, 2, oo))), [x <= 2], x * log(x)),
+        fact(Eq(x * log(x), x - 1 + Sum((1 - x) ** i / (i * (i - 1)), (i, 2, oo))), [x <= 2], x * log(x)),
         Correction(
             _LOGARITHMS,
             "The report gives three terms with the denominators 1!, 2! and 3!, and no range. The terms are right, but "
@@ -199,25 +199,25 @@ FORMULAS = {
     "binomial-theorem": Entry(
         "The binomial theorem",
         _BINOMIALS,
-        fact(printed((1 + x) ** n, "==", Sum(binomial(n, i) * x**i, (i, 0, n))), [is_real(x)], (1 + x) ** n),
+        fact(Eq((1 + x) ** n, Sum(binomial(n, i) * x**i, (i, 0, n))), [is_real(x)], (1 + x) ** n),
     ),
     "binomial-total": Entry(
-        "The binomial coefficients add up to a power of 2", _BINOMIALS, fact(printed(BinomialSum(n, n), "==", 2**n))
+        "The binomial coefficients add up to a power of 2", _BINOMIALS, fact(Eq(BinomialSum(n, n), 2**n))
     ),
     "pascal": Entry(
         "Pascal's rule",
         _BINOMIALS,
-        fact(printed(binomial(n, k), "==", binomial(n - 1, k) + binomial(n - 1, k - 1))),
+        fact(Eq(binomial(n, k), binomial(n - 1, k) + binomial(n - 1, k - 1))),
         misprint(
             _BINOMIALS,
             "The second term needs k - 1 below. At n = 3 and k = 1 the printed rule reads 3 = 4.",
-            printed(binomial(n, k), "==", 2 * binomial(n - 1, k)),
+            Eq(binomial(n, k), 2 * binomial(n - 1, k)),
         ),
     ),
     "pascal-sum": Entry(
         "Pascal's rule for binomial sums",
         REPORT.at("sec-6.2.3", "lemma-4.1"),
-        fact(printed(BinomialSum(n, h), "==", BinomialSum(n - 1, h) + BinomialSum(n - 1, h - 1))),
+        fact(Eq(BinomialSum(n, h), BinomialSum(n - 1, h) + BinomialSum(n - 1, h - 1))),
     ),
     "binomial-sum-exponential": Entry(
         "A binomial sum is below (en/h)^h",

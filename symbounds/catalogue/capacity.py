@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from sympy import E, Eq, Expr, Ge, Le, Symbol, factorial, floor, log
+from sympy import E, Expr, Symbol, factorial, floor, log
 
 from symbounds.catalogue import works
-from symbounds.catalogue.entries import Conditions, Entry, Recipe, bound_on, narrowed
+from symbounds.catalogue.entries import Conditions, Entry, Eq, Ge, Le, Recipe, bound_on
 from symbounds.catalogue.errata import erratum, misprint
-from symbounds.catalogue.index import derived, theorem
+from symbounds.catalogue.index import derived, narrowed, theorem
 from symbounds.catalogue.symbols import DIMENSION, IID, REALIZABLE, B, d, h, k, l, n, r, s, units, w
 from symbounds.catalogue.works import BAUM_HAUSSLER, COVER, REPORT, SLIDES
 from symbounds.concepts.supply import with_growth

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from sympy import E, Le, Max, Ne, Rational, S, exp, floor, log, pi, sqrt, symbols
+from sympy import E, Max, Ne, Rational, S, exp, floor, log, pi, sqrt, symbols
 
 from symbounds.catalogue import works
-from symbounds.catalogue.entries import Entry, Scope, bound_on, narrowed, size_bound, tail_bound
-from symbounds.catalogue.errata import erratum, misprint, printed
-from symbounds.catalogue.index import derived, theorem
+from symbounds.catalogue.entries import Entry, Eq, Ge, Gt, Le, Scope, bound_on, size_bound, tail_bound
+from symbounds.catalogue.errata import erratum, misprint
+from symbounds.catalogue.index import derived, narrowed, theorem
 from symbounds.catalogue.symbols import DIMENSION, IID, KL, REALIZABLE, C, N, R, R_hat, b, d, delta, epsilon, h, k, n
 from symbounds.catalogue.works import BLUMER, DEVROYE_LUGOSI, REPORT, SLIDES, VAPNIK
 from symbounds.expr.functions import Growth, log2
@@ -79,14 +79,14 @@ FINITE_CLASSES = {
         "Excess risk of empirical risk minimisation over a finite class",
         REPORT.at("eq-3.3", "eq-3.4", "cor-3.1"),
         derived(erm_excess, "finite-uniform"),
-        erratum("sufficient-size", printed(n_L, ">=", 2 / epsilon**2 * log(2 * C / delta))),
+        erratum("sufficient-size", Ge(n_L, 2 / epsilon**2 * log(2 * C / delta))),
     ),
     "finite-erm-bernstein": Entry(
         "Excess risk over a finite class, from Bernstein's inequality",
         REPORT.at("eq-3.5", "cor-3.2"),
         derived(_against_the_best, "bernstein-risk"),
         [IID, _FINITE, ERM, _LEAST_RISK],
-        erratum("sufficient-size", printed(n_L, ">=", _BERNSTEIN_SIZE * log(2 * C / delta))),
+        erratum("sufficient-size", Ge(n_L, _BERNSTEIN_SIZE * log(2 * C / delta))),
         erratum("random-risk"),
         scope=Scope.LEAST_RISK,
     ),
@@ -95,14 +95,14 @@ FINITE_CLASSES = {
         REPORT.at("eq-3.6", "thm-3.2"),
         derived(Theorem.subs, "finite-erm", C, 2 ** (b * (d + 1))),
         [IID, "The class is that of perceptrons with d inputs, whose d + 1 weights have b bits each.", ERM],
-        erratum("stray-logarithm", printed(n_L, ">=", 2 / epsilon**2 * log(b * (d + 1) * log(2) + log(2 / delta)))),
+        erratum("stray-logarithm", Ge(n_L, 2 / epsilon**2 * log(b * (d + 1) * log(2) + log(2 / delta)))),
     ),
     "perceptron-integer": Entry(
         "Perceptrons with bounded integer weights",
         REPORT.at("eq-3.7"),
         derived(Theorem.subs, "finite-erm", C, (2 * k + 1) ** (d + 1)),
         [IID, _INTEGER_WEIGHTS, ERM],
-        erratum("sufficient-size", printed(n_L, ">=", 2 / epsilon**2 * log(2 * (2 * k + 1) ** (d + 1) / delta))),
+        erratum("sufficient-size", Ge(n_L, 2 / epsilon**2 * log(2 * (2 * k + 1) ** (d + 1) / delta))),
     ),
     "perceptron-bernstein": Entry(
         "Perceptrons with bounded integer weights, from Bernstein's inequality",
@@ -113,7 +113,7 @@ FINITE_CLASSES = {
         "N is the number of distinct classifiers among them, which the report writes N(k, d) and does not give.",
         ERM,
         _LEAST_RISK,
-        erratum("sufficient-size", printed(n_L, ">=", _BERNSTEIN_SIZE * log(2 * N / delta))),
+        erratum("sufficient-size", Ge(n_L, _BERNSTEIN_SIZE * log(2 * N / delta))),
         erratum("random-risk"),
         scope=Scope.LEAST_RISK,
     ),
@@ -122,7 +122,7 @@ FINITE_CLASSES = {
         works.VAPNIK_CHERVONENKIS_1974.via(REPORT.at("eq-5.1", "eq-5.2", "thm-5.2", "slide-finite")),
         _finite_realizable,
         [IID, _FINITE, REALIZABLE],
-        erratum("sufficient-size", printed(n_L, "==", log(C / delta) / epsilon)),
+        erratum("sufficient-size", Eq(n_L, log(C / delta) / epsilon)),
     ),
     "erm-deviation": Entry(
         "Excess risk is at most twice the uniform deviation",
@@ -195,9 +195,7 @@ VC_CLASSES = {
         REPORT.at("eq-4.15", "cor-4.4"),
         derived(erm_excess, "vc-uniform", where=[epsilon < 1]),
         misprint(
-            REPORT.at("eq-4.15"),
-            "The m is n.",
-            printed(epsilon_L, "==", sqrt(32 / n * (h * log(2 * E * m / h) + log(4 / delta)))),
+            REPORT.at("eq-4.15"), "The m is n.", Eq(epsilon_L, sqrt(32 / n * (h * log(2 * E * m / h) + log(4 / delta))))
         ),
         erratum("sufficient-size"),
     ),
@@ -230,7 +228,7 @@ VC_CLASSES = {
         "Excess risk from Vapnik's two-sided bound",
         REPORT.at("eq-4.19", "eq-4.20", "cor-4.5"),
         derived(erm_excess, "vapnik-uniform", where=[epsilon < 1]),
-        erratum("missing-1/n", printed(epsilon, "==", 2 * (1 / n + sqrt(h * (1 + log(2 * n / h)) - log(delta / 4))))),
+        erratum("missing-1/n", Eq(epsilon, 2 * (1 / n + sqrt(h * (1 + log(2 * n / h)) - log(delta / 4))))),
     ),
     "vapnik-excess-empirical": Entry(
         "Excess risk in terms of the empirical error",
@@ -254,7 +252,7 @@ VC_CLASSES = {
         _vc_confidence,
         IID,
         erratum("slide-small-samples"),
-        erratum("slide-direction", printed(R - R_hat, ">", sqrt((h * (log(2 * n / h) + 1) - log(eta / 4)) / n))),
+        erratum("slide-direction", Gt(R - R_hat, sqrt((h * (log(2 * n / h) + 1) - log(eta / 4)) / n))),
     ),
     "blumer": Entry(
         "Consistent learning of a VC class",
@@ -297,7 +295,7 @@ VC_CLASSES = {
         ),
         Step(
             "a union bound over the labellings of both samples gives",
-            printed(SETTINGS["realizable"].tail(epsilon), "<=", _DOUBLE_SAMPLE),
+            Le(SETTINGS["realizable"].tail(epsilon), _DOUBLE_SAMPLE),
         ),
         free=[m],
     ),
@@ -348,7 +346,7 @@ LOWER_BOUNDS = {
         REPORT.at("eq-4.27", "ex-4.13", credit="Simon, 1996"),
         size_bound("excess", 2 * floor(_LOG_TERM / 2), [epsilon < 1, delta < _QUARTER], kind="lower"),
         [_ANY_LEARNER, "The class has at least two classifiers."],
-        erratum("simon-factor", printed(n_L, ">=", 2 * floor(_LOG_TERM))),
+        erratum("simon-factor", Ge(n_L, 2 * floor(_LOG_TERM))),
         Correction(REPORT.at("eq-4.27"), "The printed range is delta < 1/64. Example 4.13 uses the wider one here."),
     ),
     "blumer-lower": Entry(
@@ -406,8 +404,7 @@ LOWER_BOUNDS = {
         ),
         [_DETERMINISTIC, _AT_LEAST_H, _PERFECT],
         erratum(
-            "slide-confidence-term",
-            printed(n_L, ">=", Max(log(1 / delta) / epsilon, (h - 1) / (32 * epsilon), evaluate=False)),
+            "slide-confidence-term", Ge(n_L, Max(log(1 / delta) / epsilon, (h - 1) / (32 * epsilon), evaluate=False))
         ),
         Correction(SLIDES.at(), "The ranges of epsilon and delta, and the quantifiers, are left out."),
     ),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import sympy as sp
@@ -23,6 +23,8 @@ from symbounds.theory.theorem import Theorem, make_theorem
 Conditions = Sequence[sp.Basic]
 # It makes the theorem, which is left until that is asked for.
 Recipe = Callable[[], Theorem]
+# Relations as they are printed. SymPy's own would spend time at import on deciding them.
+Eq, Ge, Gt, Le, Lt = (partial(build, relation) for relation in (sp.Eq, sp.Ge, sp.Gt, sp.Le, sp.Lt))
 
 
 class Scope(Enum):
@@ -86,7 +88,7 @@ def bound_on(subject: sp.Expr, by: sp.Expr, target: sp.Symbol, where: Conditions
     """The subject is at most `by`, or with kind="lower" at least. Solving asks for `by` to be at most `target`."""
 
     def make() -> Theorem:
-        relation, dimension = build(sp.Le, by, target), [h] if by.has(Growth) else []
+        relation, dimension = Le(by, target), [h] if by.has(Growth) else []
         conditions = _domain([relation, *symbols_within(subject), *dimension], where)
         return make_theorem(relation, by, conditions, subject=subject, dimension=dimension, **parts)
 
@@ -114,14 +116,6 @@ def size_bound(setting: str, by: sp.Expr, where: Conditions = (), **parts: Any) 
 def fact(relation: sp.Basic, where: Conditions = (), bound: sp.Expr | None = None) -> Recipe:
     """A relation or a chain that holds throughout its domain. Its `bound` is by default its right side."""
     return lambda: make_theorem(relation, bound or relation.rhs, _domain([relation], where), kind="fact")
-
-
-def narrowed(theorem: Theorem, where: Conditions = ()) -> Theorem:
-    """A derived theorem with more side conditions, and with the catalogue's domain for each of its symbols."""
-    new = set(symbols_of(*where)) - theorem.free_symbols
-    own = [c for x in symbols_of(*where, theorem.stated_relation) for c in DOMAINS.get(x, ())]
-    own += default_domain(new, [c for c in (*where, *own) if c.free_symbols <= new]).conditions()
-    return theorem.revised(conditions=[*theorem.stated_conditions, *where, *own])
 
 
 def _domain(formulas: list[sp.Basic], where: Conditions) -> list[sp.Basic]:

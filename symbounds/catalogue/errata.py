@@ -183,10 +183,5 @@ def erratum(name: str, printed: sp.Basic | None = None) -> Correction:
     return Correction(found.where, found.reason, printed, found.gravity)
 
 
-def printed(lhs: sp.Expr, sign: str, rhs: sp.Expr) -> sp.Basic:
-    """A relation as a source prints it, which SymPy is not to decide."""
-    return sp.Rel(lhs, rhs, sign, evaluate=False)
-
-
 def misprint(where: Source, reason: str, printed: sp.Basic | None = None) -> Correction:
     return Correction(where, reason, printed, Gravity.MISPRINT)

@@ -1,4 +1,4 @@
-"""Finds entries by name or by source key."""
+"""Finds entries by name or by source key, also for those that are derived from them."""
 
 from __future__ import annotations
 
@@ -6,8 +6,11 @@ import importlib
 import re
 from collections.abc import Callable, Iterator
 
-from symbounds.catalogue.entries import Conditions, Entry, Recipe, narrowed
+from symbounds.catalogue.entries import Conditions, Entry, Recipe
+from symbounds.catalogue.symbols import DOMAINS
 from symbounds.expr.errors import UnknownName, suggestion
+from symbounds.expr.symbols import symbols_of
+from symbounds.theory.roles import default_domain
 from symbounds.theory.theorem import Theorem
 
 # Each table of declarations in its module, with the heading under which its entries are listed.
@@ -41,6 +44,14 @@ def entries(topic: str | None = None) -> Iterator[Entry]:
 def derived(rule: Callable[..., Theorem], name: str, *arguments: object, where: Conditions = ()) -> Recipe:
     """A rule applied to another entry."""
     return lambda: narrowed(rule(theorem(name), *arguments), where)
+
+
+def narrowed(theorem: Theorem, where: Conditions = ()) -> Theorem:
+    """A derived theorem with more side conditions, and with the catalogue's domain for each of its symbols."""
+    new = set(symbols_of(*where)) - theorem.free_symbols
+    own = [c for x in symbols_of(*where, theorem.stated_relation) for c in DOMAINS.get(x, ())]
+    own += default_domain(new, [c for c in (*where, *own) if c.free_symbols <= new]).conditions()
+    return theorem.revised(conditions=[*theorem.stated_conditions, *where, *own])
 
 
 def is_key(text: str) -> bool:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from sympy import Eq, Expr, Le, S, exp, log, sqrt, symbols
+from sympy import Expr, S, exp, log, sqrt, symbols
 
 from symbounds.catalogue import works
-from symbounds.catalogue.entries import Entry, Recipe, bound_on, radius_bound, size_bound, tail_bound
+from symbounds.catalogue.entries import Entry, Eq, Le, Recipe, bound_on, radius_bound, size_bound, tail_bound
 from symbounds.catalogue.symbols import IID, KL, C, N, R_hat, c, d, delta, epsilon, h, k, n, r
 from symbounds.catalogue.works import MOHRI, PROVE2ME, SLIDES
 from symbounds.expr.domain import is_integer

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from sympy import E, Eq, Expr, Ge, Le, Min, Rational, S, exp, floor, log, sqrt, symbols
+from sympy import E, Expr, Min, Rational, S, exp, floor, log, sqrt, symbols
 
 from symbounds.catalogue import works
-from symbounds.catalogue.entries import Entry, Recipe, bound_on, fact, narrowed, radius_bound, tail_bound
+from symbounds.catalogue.entries import Entry, Eq, Ge, Le, Recipe, bound_on, fact, radius_bound, tail_bound
 from symbounds.catalogue.errata import erratum
-from symbounds.catalogue.index import derived
+from symbounds.catalogue.index import derived, narrowed
 from symbounds.catalogue.symbols import IID, N, R, R_hat, c, d, delta, epsilon, k, n, sigma, v
 from symbounds.catalogue.works import BOUCHERON, HOEFFDING, PROVE2ME, REPORT
 from symbounds.expr.functions import BinomialTail, kl

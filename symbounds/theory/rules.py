@@ -74,13 +74,9 @@ def union_bound(theorem: Theorem, over: Value | Formula, weights: Formula | Sequ
     elif likely:
         each = ", and each meets these hypotheses with the same constants" * bool(hypotheses)
         hypotheses += (f"There are at most {most} cases{each}.",)
-    step, setting = (
-        phrase("by a union bound over ", size, " events"),
-        theorem.setting and SETTINGS[theorem.setting].uniform,
-    )
-    return concluded(
-        theorem, fact, step, "union", likely and replace(likely, has_cases=True), setting, hypotheses=hypotheses
-    )
+    step, likely = phrase("by a union bound over ", size, " events"), likely and replace(likely, has_cases=True)
+    setting = theorem.setting and SETTINGS[theorem.setting].uniform
+    return concluded(theorem, fact, step, "union", likely, setting, hypotheses=hypotheses)
 
 
 def _weighting(over: object, weights: object) -> list[sp.Basic]:
@@ -172,11 +168,10 @@ def erm_excess(theorem: Theorem) -> Theorem:
         twice = probability.scale_deviation(as_fact(theorem), sp.Integer(2))
         below = build(sp.Le, Deviation(Str("excess risk")), twice.conclusion.deviation)
         fact = probability.smaller_deviation(twice, logic.cite("empirical risk minimisation", below, Domain()))
-    excess, is_mean = theorem.deviation_in("excess"), _is_mean(whole)
-    likely = likely and replace(
-        likely, deviation=factor * (Expectation(excess) if is_mean else excess), has_cases=False
-    )
-    setting = "excess" if factor == 1 and not is_mean else None
+    excess, setting = theorem.deviation_in("excess"), "excess" if factor == 1 else None
+    if _is_mean(whole):
+        excess, setting = Expectation(excess), None
+    likely = likely and replace(likely, deviation=factor * excess, has_cases=False)
     step = Step("as the minimiser's excess risk is at most twice the uniform deviation")
     # That a user's deviation is the uniform one is a hypothesis, unless it is written as a supremum.
     is_claimed = deviation == UNNAMED or not isinstance(_term(deviation), Worded | nodes.Supremum)
@@ -237,11 +232,8 @@ def radius(theorem: Theorem) -> Theorem:
     with refusing(theorem, "a radius"):
         fact = guarantees.solved_fact(theorem, epsilon)
     relation = fact.conclusion.relation
-    parts = (
-        guarantees.formulas_of(fact)
-        | guarantees.meaning_of(theorem, fact, likely, theorem.setting)
-        | {"bound": relation.lts}
-    )
+    parts = guarantees.formulas_of(fact) | guarantees.meaning_of(theorem, fact, likely, theorem.setting)
+    parts["bound"] = relation.lts
     if relation == theorem.stated_relation:
         return theorem.revised(**parts)
     solved = theorem.derived(phrase("solving for ", epsilon), None, **parts)
@@ -311,14 +303,11 @@ def tail_to_expectation(theorem: Theorem) -> Theorem:
         raise Impossible(f"{x} depends on the sample, so it cannot stand in a bound on an expectation.")
     mean, chance = _mean(theorem, epsilon, delta), None if theorem.setting else theorem.chance
     scale = sp.S.One if chance is None else deviation_in(chance.body, epsilon)[1]
-    fact = with_defaults(
-        probability.above_threshold(mean, epsilon), {epsilon, *scale.free_symbols - theorem.free_symbols}
-    )
+    new = scale.free_symbols - theorem.free_symbols
+    fact = with_defaults(probability.above_threshold(mean, epsilon), {epsilon, *new})
     if not evident(compared(scale, ">"), fact.domain):
         raise Undecided(f"the sign of {to_text(scale)}, which multiplies {epsilon} in the event, is not known.")
-    subject = Expectation(
-        worded("Z") if deviation == UNNAMED else deviation, () if chance is None else chance.under, given
-    )
+    subject = Expectation(worded("Z") if deviation == UNNAMED else deviation, getattr(chance, "under", ()), given)
     by_jensen = any(s.rule is totals.concave_mean for s in mean.walk()) or mean.terms == (2,)
     step = Step("integrating the tail" + ", and applying Jensen's inequality" * by_jensen)
     hypotheses = for_each(without_remarks(theorem.stated_hypotheses), [epsilon, delta])
