@@ -71,8 +71,8 @@ def plan_for(source: object) -> Plan:
 
         path = os.fsdecode(source)
         draft = within(MOST_SECONDS_TO_READ, partial(Draft, path), too_slow)
-        for warning in draft.warnings:
-            warn(warning)
+        if draft.warning:
+            warn(draft.warning)
         return Plan(draft.tasks, draft.files)
     claims: list[Any] = list(source) if isinstance(source, Iterable) else [source]
     for claim in claims:

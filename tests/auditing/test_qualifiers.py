@@ -50,6 +50,25 @@ Let $x_i \le 1$ for half of the indices. => \sum_{i=1}^n x_i \le n
 Let $x_{i,j} \le 1$ for $i, j \ge 2$. => \sum_{i=1}^n \sum_{j=1}^n x_{i,j} \le n^2
 Let $x_i \le 1$ for $i \in S$. => V = 2 x_1 \le 2
 Assume \[ |X| \le \epsilon \quad \text{with high probability}. \] => \mathbb E[X^2] \le \epsilon^2
+Let $x>0$. We have $x \le 1$ most days. => x^2 \le x
+Let $x>0$. We have $x \le 1$ modulo constants. => x^2 \le x
+Let $x>0$. We have $x \le 1$ in the realizable setting. => x^2 \le x
+Let $x>0$. We have $x \le 1$ if $y \ge 2$. => x^2 \le x
+Let $x>0$. The bound $x \le 1$ is unlikely. => x^2 \le x
+Let $x>0$. Typically, $x \le 1$. => x^2 \le x
+Let $x>0$. We conjecture that $x \le 1$. => x^2 \le x
+Suppose $\mathbb E[X] \le 1$ up to constants. => V = 2\mathbb E[X] \le 2
+Let $x_i \le 1$ for every good $i$. => \sum_{i=1}^n x_i \le n
+For typical $i$, let $x_i \le 1$. => \sum_{i=1}^n x_i \le n
+Suppose $a = 2b$ in expectation. => V = a^2 = 4b^2
+It is not true that $a = 2b$. => V = a^2 = 4b^2
+If $a = 2b$, we are done. In general, we go on. => V = a^2 = 4b^2
+Let $f(x) = x$ for $x \le 1$. => V = 2f(3) = 6
+Let $x_t = 2y_t$ for $t = 1,\dots,T$. => V = x_{T+1}^2 = 4y_{T+1}^2
+Let $x$ be a not necessarily positive number. => \sqrt{x^2} = x
+Let $x$ be a possibly negative number. => \sqrt{x^2} = -x
+Let $x$ be positive or negative. => \sqrt{x^2} = x
+Take pairwise independent random variables $X, Y, Z$. => V = \mathbb E[XYZ] = \mathbb E[X]\mathbb E[Y]\mathbb E[Z]
 """
 TRUE = r"""
 Let $x$ be a unit vector. => V = \|x\|^2 = \|x\|
@@ -78,6 +97,10 @@ Let $\mu = \mathbb E[X]$. => \mathbb E[\mu X] = \mu \mathbb E[X]
 Let $\|\cdot\|$ be the Euclidean norm. => \langle x,y\rangle \le \|x\|\|y\|
 Let $\|\cdot\|$ be an arbitrary norm. => \|x+y\| \le \|x\|+\|y\|
 Let $a$ be a negative number. => \sqrt{a^2} = -a
+Suppose that $w \le 1$ holds almost surely. => V = w^2 \le w
+Let $x_k \le 1$ for every arm $k$. => \sum_{k=1}^n x_k \le n
+Choose $\eta = 2/L$ in the display to balance it. => V = \eta L = 2
+Take independent random variables $X, Y$. => V = \mathbb E[XY] = \mathbb E[X]\mathbb E[Y]
 """
 
 
@@ -114,3 +137,8 @@ def test_the_values_in_an_example_define_nothing(audit, gap):
     example = r"Fix $s \in (0, 1)$, and see that for this pair we have $D(p, q) = s$ and $K(p, q) = 2s$."
     found = audit(rf"{example} {gap} For every $p, q$, \[ D(p, q) \le K(p, q) \le K(p, q) + 1 \]")
     assert found[0].status != "proved"
+
+
+def test_a_function_is_unfolded_only_in_the_range_of_its_definition(audit):
+    found = audit(r"Let $f(x) = x$ for $x \le 1$. Then \[ V = 2f(y) = 2y \]")[-1]
+    assert found.status != "proved" or "y <= 1" in found.message

@@ -10,8 +10,9 @@ import random
 import re
 from collections import Counter
 
+from symbounds.auditing.context.scope import Place
 from symbounds.auditing.links.draft import Draft
-from symbounds.auditing.links.places import Demand, Place
+from symbounds.auditing.links.link import Demand
 
 SECONDS, SLIPS = 3, 50
 FLAGGED = ("refuted", "suspect")

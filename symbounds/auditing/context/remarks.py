@@ -4,32 +4,45 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise, takewhile
-from typing import NamedTuple
 
 import sympy as sp
 
-from symbounds.auditing.source.tokens import Token, joined
+from symbounds.auditing.context.readings import (
+    DOTS,
+    SCRIPT,
+    Dialect,
+    has_distribution,
+    names_in_list,
+    relations_in,
+    term_in,
+)
+from symbounds.auditing.context.terms import letters_in, letters_of
+from symbounds.auditing.source.tokens import Token
 from symbounds.auditing.structure import words
 from symbounds.auditing.structure.chains import Display, Statement, sides_of
 from symbounds.auditing.structure.document import Formula
 from symbounds.auditing.structure.words import Cue
-from symbounds.reading.vocabulary import LETTERS
+from symbounds.kernel.laws.context import head_of
 
 _LONGEST_LIST = 8
-_NAMES_ONE = re.compile(r"\\(?:text\w*|operatorname|mathrm|mathsf|mbox|begin|end)\*?\s*\{[^{}]*\}|\\mathbb\s*\{?.")
-_HAS_RELATION = re.compile(r"[=<>≤≥∈≠]|\\(?:[lg]eq?(?:slant)?|neq?|in|sim|coloneqq?|triangleq|equiv)(?![A-Za-z])")
+_RELATION = re.compile(r"[=<>≤≥∈≠]|\\(?:[lg]eq?(?:slant)?|neq?|in|sim|coloneqq?|triangleq|equiv)(?![A-Za-z])")
+_LOEWNER = re.compile(r"\\(?:succ|prec)(?:eq|curlyeq)?(?![A-Za-z])")
+_UNREAD_SIGN = re.compile(r"(?<![_^])(?<![_^]\{)\\(?:[pP]erp|bot|indep\w*|upmodels|notin|nmid|propto)(?![A-Za-z])")
+_KINDS = {words.MATRIX: "matrix", words.VECTOR: "vector", words.RANDOM: "random", words.OF_A_SAMPLE: "random"}
 
-
-class Dialect(NamedTuple):
-    r"""How formulas are read at a place: the base of `\log`, which of e and pi are symbols, and what Phi stands for."""
-
-    log_base: sp.Expr | None = None
-    variables: frozenset[str] = frozenset()
-    conventions: frozenset[str] = frozenset()
+# Phrases, in words that are joined by spaces.
+_VALUES = {
+    "values in|bounded in|supported (?:in|on)|variables? in": r"{} \in {}",
+    "(?:with|and|has|have|having|of|common) (?:mean|expectation|expected value)": r"\mathbb E[{}] = {}",
+    "(?:with|and|has|have|having|of|common) variance": r"\operatorname{{Var}}[{}] = {}",
+}
+_LOOSELY = re.compile(r"(?:in expectation|on average|typically|usually|sometimes|often|roughly)(?: ,)?(?: we have)?$")
+_ON_AN_EVENT = re.compile(r"\b(?:with (?:\w+ ){0,2}(?:probability|confidence)(?! one)|whp|w h p|w p|on th\w+ event)\b")
+_IN_DOUBT = re.compile(r"\b(?:not|or|either|half|non|(?!strictly|sufficiently|arbitrarily|family)\w+ly)\b")
 
 
 class Origin(Enum):
@@ -39,37 +52,23 @@ class Origin(Enum):
     CHAIN = auto()  # what a displayed chain defines or concludes
 
 
-@lru_cache(maxsize=20_000)
-def letters_in(formula: str) -> frozenset[str]:
-    """The Latin and Greek letters of a formula, whatever their fonts. Plain text spells Greek without a backslash."""
-    letters = set()
-    for word in re.findall(r"\\?[A-Za-z]+|[^\W\d_]", _NAMES_ONE.sub(" ", formula)):
-        if known := LETTERS.get(word) or LETTERS.get("\\" + word):
-            letters.add(known[0])
-        elif word[0] != "\\":
-            letters |= set(word)
-    return frozenset(letters - {"e"})
-
-
 @dataclass(eq=False)
 class Remark:
     """A formula with the words `before` and `after` it. Those of a list, as in "real a and b", are shared by all.
 
-    `notes` are the words inside its display. `order` counts the draft's formulas, and `section` its `reset` directives.
+    `notes` are the words inside its display. `section` counts the `reset` directives before it.
     """
 
     text: str
     token: Token
     formula: Formula
+    dialect: Dialect
+    section: int
     origin: Origin
-    cue: Cue
-    before: Sequence[str] = ()
+    before: Sequence[str]
     after: Sequence[str] = ()
     statement: Statement | None = None
     notes: Sequence[str] = ()
-    order: int = 0
-    section: int = 0
-    dialect: Dialect = field(default_factory=Dialect)
 
     @cached_property
     def letters(self) -> frozenset[str]:
@@ -77,117 +76,232 @@ class Remark:
 
     @cached_property
     def is_relation(self) -> bool:
-        return bool(_HAS_RELATION.search(self.text) and sides_of(self.text)[1])
+        return bool(_RELATION.search(self.text) and sides_of(self.text)[1])
+
+    @property
+    def relations(self) -> list[sp.Basic] | None:
+        """None if it cannot be read."""
+        return relations_in(self.text, self.dialect) if self.is_relation else []
+
+    @cached_property
+    def cue(self) -> Cue:
+        return words.cue_of(self.before, self.before) if self.origin is Origin.BESIDE else cue_at(self.formula)
+
+    @property
+    def opening(self) -> list[str]:
+        """All the words of its sentence before it."""
+        return self.formula.sentence.words[: self.formula.position]
 
     @property
     def is_marked_definition(self) -> bool:
         return any(sign in (":=", "=:") for sign in sides_of(self.text)[1])
 
+    @property
+    def is_hypothetical(self) -> bool:
+        """As in "if a = b" and "we show that a = b", but not in "we show that a = b is enough"."""
+        is_subject = words.COPULA.among(self.after[:1])
+        return not is_subject and words.cue_of(self.before[-3:], self.before) in (Cue.GOAL, Cue.IF, Cue.CASE)
+
+    @cached_property
+    def is_qualified(self) -> bool:
+        """Whether words such as "in expectation" may keep a relation from holding as it is written."""
+        # Words after "for all x > 0" can only narrow that range.
+        is_range = Cue.FOR.among(self.before) and "," not in self.before
+        if not self.is_relation or self.is_marked_definition or is_range:
+            return False
+        sides, signs = sides_of(self.text)
+        is_equation, trail = signs[0] == "=" and names_in_list(sides[0].partition("(")[0]), self.formula.trail
+        if is_equation and words.CHOOSING.among(self.before[-2:]) and not re.search("[_(]", sides[0]):
+            return False
+        # A comma ends a clause that starts with "if", and "for some" before a formula only gives that a name.
+        is_ended = trail[:1] == [","] and self.cue in (Cue.FOR, Cue.IF, Cue.CASE, Cue.REASON)
+        if is_ended or (self.formula.neighbour(1) and re.fullmatch(r"(, )?for some( \w+)?", " ".join(trail))):
+            trail = []
+        sentence = [*self.formula.sentence.words, *self.notes]
+        is_followed = (words.qualifies_definition if is_equation else words.qualifies)(trail, sentence)
+        return (
+            is_followed or words.qualifies([",", *self.notes], sentence) or bool(_LOOSELY.search(" ".join(self.before)))
+        )
+
+    @cached_property
+    def holds_by_chance(self) -> bool:
+        """Whether it holds only on some event, and so not throughout an expectation."""
+        if not self.is_relation:
+            return False
+        if _ON_AN_EVENT.search(" ".join([*self.notes, *self.formula.trail[:6] * (self.cue is not Cue.FOR)])):
+            return True
+        if self.cue is not Cue.GIVEN:
+            return bool(words.BY_CHANCE.among([*self.opening, *self.formula.trail[:3]]))
+        *earlier, last = _ON_AN_EVENT.split(" ".join(self.opening))
+        return bool(earlier) and not Cue.GIVEN.among(last.split())
+
+    def quantifies(self, letters: frozenset[str]) -> bool:
+        """Whether its sentence means it for every value of these letters."""
+        others = [f.text for f in self.formula.sentence.formulas if not f.is_display and words.quantifies(f.lead)]
+        others += re.findall(r"\\forall\s*_?\{?([^:]{1,12})", self.formula.text)
+        # The letters before the first sign, which in `1 \le i \le n` is the second.
+        names = (_RELATION.split(re.sub(r"^\s*[0-9]+\s*(?:<|\\leq?(?:slant)?)", "", text))[0] for text in others)
+        return bool(words.EVERY.among(self.before[-2:])) or letters <= letters_in(" ".join(names))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The symbols that the words beside it are about."""
+        if _LOEWNER.search(self.text):
+            return [name for side in _LOEWNER.split(self.text) for name in names_in_list(side)]
+        sides = sides_of(self.text)[0] if self.is_relation else [self.text]
+        return next(filter(None, map(names_in_list, sides)), [])
+
+    @property
+    def symbols(self) -> list[sp.Basic]:
+        return [term for name in self.names if (term := term_in(name, self.dialect)) is not None]
+
+    @property
+    def subjects(self) -> frozenset[str]:
+        """The letters of its names, without their indices."""
+        return letters_of(*map(head_of, self.symbols))
+
+    @cached_property
+    def predicate(self) -> list[str]:
+        """The words after "be" in "let n be an even integer"."""
+        clause = self.after[1:9] if words.COPULA.among(self.after[:1]) else []
+        return list(takewhile(lambda word: word != "," and word not in words.THEN, clause))
+
     @cached_property
     def description(self) -> list[str]:
         """The words that say what it is, as in "a positive integer n" and "let n be a positive integer"."""
-        leading = list(takewhile(words.describes, reversed(self.before)))
-        is_predicate = bool(self.after and words.COPULA.fullmatch(self.after[0]))
-        trailing = takewhile(lambda word: not words.ends_description(word), self.after[1:6] if is_predicate else ())
-        return [*leading, *trailing]
+        leading = list(takewhile(words.DESCRIBING.__contains__, reversed(self.before)))
+        return [*leading[::-1], *takewhile(lambda word: word not in words.ENDS_DESCRIPTION, self.predicate[:5])]
 
     @cached_property
-    def every(self) -> frozenset[str] | None:
-        """The letters that its sentence quantifies. None if a word such as "each" stands right before it."""
-        if words.found(words.EVERY, self.before[-2:]):
-            return None
-        sentence = self.formula.sentence
-        quantified = [
-            joined(other.tokens)
-            for other in sentence.formulas
-            if not other.is_display and words.is_quantifier(sentence.words[max(other.position - 3, 0) : other.position])
-        ]
-        quantified += re.findall(r"\\forall\s*_?\{?([^:]{1,12})", joined(self.formula.tokens))
-        return frozenset().union(*(letters_in(_HAS_RELATION.split(_without_start(text))[0]) for text in quantified))
+    def kind(self) -> str:
+        """One of "random", "vector", "matrix" and "other", which is no real number in some other way; or empty."""
+        if space := re.search(r"\\in\s*\{*\\(?:mathbb\s*\{?([RC])|R\b)[}\s]*(\^(?!\{?[+*]).*)?$", self.text):
+            if space[1] == "C":
+                return "other"
+            if space[2]:
+                return "matrix" if r"\times" in space[2] else "vector"
+        if _LOEWNER.search(self.text):
+            return "matrix"
+        if words.OTHER_OBJECT.among([*self.description, *self.after[:4]]):
+            return "other"
+        kinds = (kind for nouns, kind in _KINDS.items() if nouns.among(self.description))
+        return next(kinds, "random" if has_distribution(self.text) else "")
 
+    @cached_property
+    def described(self) -> list[str]:
+        """What its words say, as formulas."""
+        return [*self._ranges(), *self._values()]
 
-def _without_start(text: str) -> str:
-    r"""Of `1 \le i \le n`, the part from i on."""
-    return re.sub(r"^\s*[0-9]+\s*(?:<|\\leq?(?:slant)?)", "", text)
+    def _ranges(self) -> Iterator[str]:
+        """Those of "real a and b" and "let k be a positive integer", but not of "a possibly negative number"."""
+        said = re.sub(r"non (negative|positive)", r"non\1", " ".join(self.description))
+        # A negative binomial variable is not negative, and neither is a negative log-likelihood.
+        said = re.sub(r"\bnegative (?!numbers?|reals?|integers?|constants?|scalars?|random)", "", said)
+        adverbs = [word for word in self.before[-3:] if word not in words.DESCRIBING][-1:]
+        is_led = words.DESCRIBING.among(self.before[-1:])
+        if self.kind in ("", "random") and not _IN_DOUBT.search(" ".join([said, *(adverbs if is_led else [])])):
+            for adjectives, relation in words.RANGES.items():
+                yield from (f"{name} {relation}" for name in self.names if adjectives.among(said.split()))
 
+    def _values(self) -> Iterator[str]:
+        """What "Y_1, ..., Y_m with values in [0, 1] and mean v" says of every Y_i."""
+        if self.is_relation or not self.names or self.formula.is_display or self.cue is Cue.GOAL:
+            return
+        names = [re.sub(f"_{SCRIPT}", "_i", self.names[0])] if re.search(DOTS, self.text) else self.names
+        for other in self.formula.sentence.formulas[self.formula.index + 1 :]:
+            lead = " ".join(other.lead)
+            form = next((form for pattern, form in _VALUES.items() if re.search(rf"\b(?:{pattern})$", lead)), None)
+            # In "the sum of variables with mean v", the mean is not the sum's.
+            if form is None or re.search(r"\b(?:let|not|if|whose|(?<!sequence )of(?! mean| variance))\b", lead):
+                return
+            yield from (form.format(name, sides_of(other.text)[0][0]) for name in names)
 
-def in_prose(formula: Formula) -> Remark:
-    sentence = formula.sentence
-    index = first = last = _index_of(formula)
+    @property
+    def listed_range(self) -> str:
+        r"""The range of i in what is said of every Y_i, for `Y_1, \dots, Y_m`."""
+        ends = re.findall(f"_({SCRIPT})", self.text)
+        if self.is_relation or len(ends) < 2 or not re.search(DOTS, self.text):
+            return ""
+        return rf"{ends[0]} \le i" + ("" if re.search(rf"(?:{DOTS})\s*$", self.text) else rf" \le {ends[-1]}")
 
-    def words_before(index: int) -> list[str]:
-        start = sentence.formulas[index - 1].position if index else 0
-        return sentence.words[start : sentence.formulas[index].position if index < len(sentence.formulas) else None]
+    @cached_property
+    def says_independent(self) -> bool:
+        """As "let X and Y be independent" does, and "X is independent of Y" or "pairwise independent" does not."""
+        if self.is_relation or self.cue is Cue.GOAL or words.CONDITIONALLY.among(self.after[:7]):
+            return False
+        if led := re.search(r"(\S*) ?\bindependent( random variables)?$", " ".join(self.before)):
+            return led[1] in ("", "mutually", "jointly") or (led[1] in words.UNDERSTOOD and led[1] != "non")
+        return bool(re.match(r"(be|are) (mutually )?(independent(?! of| in pairs)|i i)", " ".join(self.after)))
 
-    def is_listed(index: int) -> bool:
-        is_inline = 0 < index < len(sentence.formulas) and not any(
-            f.is_display for f in sentence.formulas[index - 1 : index + 1]
-        )
-        return is_inline and all(map(words.AND.fullmatch, words_before(index)))
+    @property
+    def drawn(self) -> frozenset[str]:
+        """The letters to which it gives a distribution."""
+        found = re.match(r"(.*?)(?:\\(?:overset|stackrel).*?)?\\sim(?![A-Za-z])", self.text)
+        if self.origin is Origin.CHAIN or not found or not names_in_list(found[1]):
+            return frozenset()
+        return letters_in(re.sub(f"_{SCRIPT}", "", found[1]))
 
-    # In "an integer n and x > 0", the x has a statement of its own.
-    text = joined(formula.tokens).rstrip(".,; ")
-    reach = 0 if _HAS_RELATION.search(text) else _LONGEST_LIST
-    while is_listed(first) and index - first < reach:
-        first -= 1
-    while is_listed(last + 1) and last - index < reach:
-        last += 1
-    return Remark(
-        text, formula.opener, formula, Origin.PROSE, cue_at(formula), words_before(first), words_before(last + 1)
-    )
+    @property
+    def has_unread_sign(self) -> bool:
+        r"""As `X \perp Y` and `k \mid n` have. One in brackets belongs to an event, and states nothing."""
+        heads = (self.text[: sign.start()] for sign in _UNREAD_SIGN.finditer(self.text))
+        is_outermost = any(len(re.findall(r"[(\[{]", head)) == len(re.findall(r"[)\]}]", head)) for head in heads)
+        return bool(is_outermost or re.fullmatch(r"\w+\s*(?:\\mid\b|\|)\s*\w+", self.text))
 
+    @property
+    def unread_words(self) -> list[str]:
+        """Those that may narrow a range, as in "let n > 1 be an even integer" and "for odd n"."""
+        leading = takewhile(lambda word: word in words.DESCRIBING or word in words.NARROWING, reversed(self.before))
+        said = [*self.predicate, *(w for w in leading if w not in ("most", "least", "between", "above", "below"))]
+        return [word for word in said if word in words.NARROWING or word not in words.UNDERSTOOD]
 
-def _index_of(formula: Formula) -> int:
-    formulas = formula.sentence.formulas
-    return next(index for index, other in enumerate(formulas) if other is formula)
-
-
-def lead_of(formula: Formula) -> list[str]:
-    """The words between the formula and the one before it in its sentence."""
-    index, sentence = _index_of(formula), formula.sentence
-    return sentence.words[sentence.formulas[index - 1].position if index else 0 : formula.position]
-
-
-def trail_of(formula: Formula) -> list[str]:
-    """The first few words between the formula and the next one in its sentence."""
-    later = formula.sentence.formulas[_index_of(formula) + 1 :]
-    return formula.sentence.words[formula.position : later[0].position if later else None][:8]
+    @property
+    def is_explained(self) -> bool:
+        """Whether the text gives a symbol a meaning that may carry a range or a value with it."""
+        return not self.is_relation and any(w not in words.UNDERSTOOD for w in (*self.before[-3:], *self.after[:4]))
 
 
 def cue_at(formula: Formula) -> Cue:
     said = formula.sentence.words
-    if words.DENIED.match(" ".join(trail_of(formula))) and _HAS_RELATION.search(joined(formula.tokens)):
-        return Cue.GOAL
     return words.cue_of(said[max(formula.position - 60, 0) : formula.position], said[:60])
 
 
-def in_display(formula: Formula, display: Display) -> Iterator[Remark]:
-    for aside in display.asides:
-        if aside.text:
-            cue = words.cue_of(aside.words, aside.words)
-            yield Remark(aside.text, aside.token, formula, Origin.BESIDE, cue, aside.words)
+def remarks_in(formula: Formula, display: Display | None, dialect: Dialect, section: int) -> Iterator[Remark]:
+    place = formula, dialect, section
+    if display is None:
+        # In "an integer n and x > 0", the x has a statement of its own.
+        first, last = (formula if _RELATION.search(formula.text) else _end_of_list(formula, step) for step in (-1, 1))
+        yield Remark(formula.text, formula.opener, *place, Origin.PROSE, first.lead, last.trail)
+        return
+    yield from (
+        Remark(aside.text, aside.token, *place, Origin.BESIDE, aside.words) for aside in display.asides if aside.text
+    )
     notes = [word for aside in display.asides for word in aside.words]
     for statement in display.statements:
-        if statement.signs and not statement.is_implied:
+        if statement.formula is formula and not statement.is_implied:
             origin = Origin.CHAIN if statement.is_chain else Origin.LONE
             for text, token in _relations(statement):
-                yield Remark(text, token, formula, origin, cue_at(formula), lead_of(formula), (), statement, notes)
+                yield Remark(text, token, *place, origin, formula.lead, (), statement, notes)
+
+
+def _end_of_list(formula: Formula, step: int) -> Formula:
+    """The farthest inline formula in one direction that only commas and "and" part from this one."""
+    for _ in range(_LONGEST_LIST):
+        other, between = formula.neighbour(step), formula.lead if step < 0 else formula.trail
+        if other is None or other.is_display or not all(word in words.AND for word in between):
+            break
+        formula = other
+    return formula
 
 
 def _relations(statement: Statement) -> Iterator[tuple[str, Token]]:
-    """A chain's first link, those that tie different letters, and the relation between its ends."""
+    """The relation between a chain's ends, its first link, and those that tie different letters."""
     sides, signs = statement.sides, [sign.text for sign in statement.signs]
-    if statement.is_chain and sides[0] and sides[-1] and (overall := _overall(signs)):
+    unequal = set(signs) - {"=", ":=", "=:"}
+    if statement.is_chain and sides[0] and sides[-1] and (unequal <= {"<", r"\le"} or unequal <= {">", r"\ge"}):
+        overall = next((sign for sign in ("<", ">", r"\le", r"\ge") if sign in unequal), "=")
         yield f"{sides[0]} {overall} {sides[-1]}", statement.signs[-1].token
     for index, (left, right) in enumerate(pairwise(sides)):
         is_tie = not letters_in(left or "") & letters_in(right or "") or signs[index] in (":=", "=:")
         if (text := statement.link(index)) and (index == 0 or is_tie):
             yield text, statement.signs[index].token
-
-
-def _overall(signs: list[str]) -> str:
-    strict = set(signs) - {"=", ":=", "=:"}
-    for family in (("<", r"\le"), (">", r"\ge")):
-        if strict and strict <= set(family):
-            return next(sign for sign in family if sign in strict)
-    return "" if strict else "="

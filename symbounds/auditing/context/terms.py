@@ -1,93 +1,45 @@
-"""A draft's formulas as terms in which a letter is the same symbol throughout, and their passage to the engines."""
+"""What a draft's terms are made of, and their passage to the engines."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 
 import sympy as sp
 
-from symbounds.auditing.context.remarks import letters_in
-from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.rebuild import substitute
 from symbounds.expr.spelling import default_spelling
 from symbounds.expr.symbols import Spelled, ordered
 from symbounds.expr.terms import nodes
-from symbounds.expr.terms.nodes import Application, Binder, Indexed, Named, Statistic, Written
+from symbounds.expr.terms.nodes import Application, Binder, Indexed, Named, Statistic
 from symbounds.expr.terms.operations import evaluated
-from symbounds.expr.terms.quantities import Quantity, opened
-from symbounds.theory.laws.letters import sequence_above, with_upper_indices
+from symbounds.expr.terms.quantities import Quantity
+from symbounds.kernel.laws.context import head_of, rewritten
+from symbounds.reading.vocabulary import LETTERS
 
-_REMEMBERED = 20_000
-_SORTS = {
-    nodes.Expectation: "expectation", nodes.Variance: "expectation", nodes.Covariance: "expectation",
-    nodes.Probability: "probability", nodes.Norm: "norm", nodes.Inner: "norm", nodes.Indicator: "indicator",
-    Indexed: "", nodes.Cardinality: "",
-}  # fmt: skip
+_remembered = lru_cache(maxsize=20_000)
+_ONE_NAME = re.compile(r"\\(?:text\w*|operatorname|mathrm|mathsf|mbox|begin|end)\*?\s*\{[^{}]*\}|\\mathbb\s*\{?.")
 
 
 def spelling(symbol: sp.Symbol) -> str:
     return symbol.tex if isinstance(symbol, Spelled) and symbol.tex else default_spelling(symbol.name)
 
 
-class Letters:
-    """The reader names symbols formula by formula. Here the spelling says which are the same."""
-
-    def __init__(self, commands: Iterable[str], iterates: Mapping[str, set[str]]) -> None:
-        r"""`\epsilon` and `\varepsilon` are one letter, unless the draft's `commands` hold both.
-
-        The `iterates` have, for a letter, those that are an index and no power when they stand above it.
-        """
-        self._iterates = iterates
-        used = set(commands)
-        self._distinct = {name for name in used if name.replace(r"\var", "\\") in used - {name}}
-        self._symbols: dict[str, sp.Symbol] = {}
-
-    def adopted(self, term: sp.Basic, is_plain_text: bool = False) -> sp.Basic:
-        """The term with its quantities opened, and in the draft's own symbols."""
-        term = rewritten(with_upper_indices(opened(term)), self._as_iterate)
-        return normalised(substitute(term, {x: self._symbol(x, is_plain_text) for x in term.free_symbols}))
-
-    def _as_iterate(self, part: sp.Basic) -> sp.Basic | None:
-        if not (self._iterates and isinstance(part, Written) and part.head is sp.Pow):
-            return None
-        base, index = part.operands
-        head = head_of(base)
-        above = self._iterates.get(re.sub("[{} ]", "", spelling(head))) if head.is_Symbol else None
-        if not above or not (index in (0, 1) or (index.free_symbols and letters_of(index) <= above)):
-            return None
-        terms = {x: Indexed(sequence_above(head), index, *x.indices) for x in base.atoms(Indexed) if x.base == head}
-        return rewritten(base, (terms | {head: Indexed(sequence_above(head), index)}).get)
-
-    def _symbol(self, x: sp.Symbol, is_plain_text: bool) -> sp.Symbol:
-        key = re.sub(r"\\var(?=[a-z])([a-z]+)", lambda m: m[0] if m[0] in self._distinct else "\\" + m[1], spelling(x))
-        key = re.sub(r"\\(?:mathrm|text|left|right)(?![a-z])|[{} ]", "", key)
-        if is_plain_text and key not in self._symbols:
-            named = [other for other in self._symbols.values() if other.name == x.name]
-            return named[0] if len(named) == 1 else x
-        return self._symbols.setdefault(key, x)
+@_remembered
+def letters_in(formula: str) -> frozenset[str]:
+    """The Latin and Greek letters of a formula, whatever their fonts. Plain text spells Greek without a backslash."""
+    letters = set()
+    for word in re.findall(r"\\?[A-Za-z]+|[^\W\d_]", _ONE_NAME.sub(" ", formula)):
+        if known := LETTERS.get(word) or LETTERS.get("\\" + word):
+            letters.add(known[0])
+        elif word[0] != "\\":
+            letters |= set(word)
+    return frozenset(letters - {"e"})
 
 
-def rewritten(term: sp.Basic, change: Callable[[sp.Basic], sp.Basic | None]) -> sp.Basic:
-    """Each outermost part for which `change` gives something is replaced, also under a binder."""
-    if (changed := change(term)) is not None:
-        return changed
-    args = tuple(rewritten(arg, change) for arg in term.args)
-    if args == term.args:
-        return term
-    return term.func(*args, evaluate=False) if isinstance(term, sp.Implies) else build(term.func, *args)
-
-
-@lru_cache(maxsize=_REMEMBERED)
-def normalised(term: sp.Basic) -> sp.Basic:
-    """With indices and arguments worked out, so that z_{s+1-1} is z_s."""
-
-    def change(part: sp.Basic) -> sp.Basic | None:
-        if not isinstance(part, Named):
-            return None
-        return part.func(part.args[0], *(evaluated(normalised(arg)) for arg in part.args[1:]))
-
-    return rewritten(term, change)
+def letters_of(*terms: sp.Basic) -> frozenset[str]:
+    return frozenset().union(*(letters_in(spelling(x)) for term in terms for x in term.free_symbols))
 
 
 def is_quantity(term: sp.Basic) -> bool:
@@ -97,16 +49,18 @@ def is_quantity(term: sp.Basic) -> bool:
     return isinstance(term, Application)
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def atoms_of(term: sp.Basic) -> frozenset[sp.Basic]:
-    """The letters and the quantities that a formula is made of."""
-    if term.is_Symbol or is_quantity(term):
-        return frozenset([term])
-    found = frozenset().union(*map(atoms_of, term.args))
-    return frozenset(x for x in found if not x.has(*term.variables)) if isinstance(term, Binder | sp.Sum) else found
+@_remembered
+def atoms_of(*terms: sp.Basic) -> frozenset[sp.Basic]:
+    """The letters and the quantities that formulas are made of."""
+    found: set[sp.Basic] = set()
+    for term in terms:
+        own = {term} if term.is_Symbol or is_quantity(term) else atoms_of(*term.args)
+        is_binding = isinstance(term, Binder | sp.Sum) and not is_quantity(term)
+        found |= {x for x in own if not (is_binding and x.has(*term.variables))}
+    return frozenset(found)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@_remembered
 def parts_of(term: sp.Basic) -> frozenset[sp.Basic]:
     """Its atoms, and those within its quantities at every depth. The name of a function or a sequence is not one."""
     found = frozenset().union(*map(parts_of, term.args[isinstance(term, Named) :]))
@@ -114,9 +68,13 @@ def parts_of(term: sp.Basic) -> frozenset[sp.Basic]:
     return found - set(term.variables) if isinstance(term, Binder | Statistic | sp.Sum) else found
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def sort_key(term: sp.Basic) -> str:
-    return term.name if term.is_Symbol else f"{type(term).__name__} {' '.join(map(sort_key, term.args)) or term}"
+def is_plain(*terms: sp.Basic) -> bool:
+    """Whether their atoms are only names for numbers, as x and x_i are."""
+    return all(x.is_Symbol or isinstance(x, Indexed | nodes.Cardinality) for x in atoms_of(*terms))
+
+
+def is_name(term: sp.Basic) -> bool:
+    return atoms_of(term) == {term} and is_plain(term)
 
 
 def is_summary_of(term: sp.Basic, parts: Set[sp.Basic]) -> bool:
@@ -127,8 +85,25 @@ def is_summary_of(term: sp.Basic, parts: Set[sp.Basic]) -> bool:
     return all(x.is_Symbol for x in own) and own <= set(map(head_of, parts))
 
 
+@_remembered
+def sort_key(term: sp.Basic) -> str:
+    return term.name if term.is_Symbol else f"{type(term).__name__} {' '.join(map(sort_key, term.args)) or term}"
+
+
 def bound_in(term: sp.Basic) -> set[sp.Symbol]:
     return {binder.variable for binder in term.atoms(Binder)}
+
+
+@_remembered
+def normalised(term: sp.Basic) -> sp.Basic:
+    """With indices and arguments worked out, so that z_{s+1-1} is z_s."""
+
+    def change(part: sp.Basic) -> sp.Basic | None:
+        if not isinstance(part, Named):
+            return None
+        return part.func(part.args[0], *(evaluated(normalised(arg)) for arg in part.args[1:]))
+
+    return rewritten(term, change)
 
 
 def with_values(term: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic:
@@ -142,30 +117,11 @@ def with_values(term: sp.Basic, values: Mapping[sp.Basic, sp.Basic]) -> sp.Basic
     return normalised(substitute(rewritten(term, general.get) if general else term, values))
 
 
-def letters_of(*terms: sp.Basic) -> frozenset[str]:
-    return frozenset().union(*(letters_in(spelling(x)) for term in terms for x in term.free_symbols))
-
-
-def head_of(term: sp.Basic) -> sp.Basic:
-    """The f of f_i(x)."""
-    return head_of(term.args[0]) if isinstance(term, Named) else term
-
-
-def is_plain(atom: sp.Basic) -> bool:
-    """Whether it is only a name for a number, as x and x_i are."""
-    return bool(atom.is_Symbol) or not _sort(atom)
-
-
-def _sort(term: sp.Basic) -> str:
-    return term.word if isinstance(term, Binder) else _SORTS.get(type(term), "function")
-
-
 class Closing:
     """Gives each quantity of some formulas one symbol, and each symbol a name of its own."""
 
     def __init__(self, terms: Sequence[sp.Basic]) -> None:
         self.symbols: dict[sp.Basic, sp.Symbol] = {}
-        self._taken: set[str] = set()
         letters = ordered({x for term in terms for x in term.free_symbols})
         for x in sorted(letters, key=lambda x: (isinstance(x, Spelled), len(spelling(x)), spelling(x))):
             name = self._new_name(x.name)
@@ -176,18 +132,16 @@ class Closing:
         return rewritten(rewritten(term, self._renamed.get) if self._renamed else term, self._symbol)
 
     def _symbol(self, term: sp.Basic) -> sp.Basic | None:
-        if isinstance(term, nodes.ForAll):
-            return term
         if not is_quantity(term):
-            return None
+            return term if isinstance(term, nodes.ForAll) else None
         if (value := evaluated(term)) not in self.symbols:
-            self.symbols[value] = Quantity(self._new_name("_".join(_words(term))[:40]), "", term, _sort(term))
+            sort = "" if is_plain(term) else type(term).__name__.lower()
+            self.symbols[value] = Quantity(self._new_name("_".join(_words(term))[:40]), "", term, sort)
         return self.symbols[value]
 
     def _new_name(self, stem: str) -> str:
-        name = next(name for count in range(1, 10_000) if (name := stem + f"_{count}" * (count > 1)) not in self._taken)
-        self._taken.add(name)
-        return name
+        taken = {x.name for x in self.symbols.values()}
+        return next(name for count in range(1, 10_000) if (name := stem + f"_{count}" * (count > 1)) not in taken)
 
 
 def _words(term: sp.Basic) -> Iterator[str]:

@@ -5,20 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import sympy as sp
 
+from symbounds.auditing.context.readings import SCRIPT
 from symbounds.auditing.context.terms import atoms_of, letters_of
 from symbounds.auditing.links.attempts import Attempt
-from symbounds.auditing.links.doubts import strangers
-from symbounds.auditing.links.places import Link, relation_at
-from symbounds.auditing.links.proving import with_far_definitions
+from symbounds.auditing.links.link import Link, relation_at
 from symbounds.auditing.source.tokens import stripped
 from symbounds.expr.budget import remaining, tick
 from symbounds.expr.errors import SymboundsError
-from symbounds.expr.symbols import Point
 from symbounds.expr.terms.operations import evaluated
 from symbounds.kernel.evaluation.exact import holds
 from symbounds.reading.vocabulary import LETTERS
@@ -29,14 +29,14 @@ _REVERSED = {r"\le": r"\ge", r"\ge": r"\le", "<": ">", ">": "<"}
 _WEAK = {"<": r"\le", ">": r"\ge"}
 _SECONDS_FOR_ONE, _MOST_LETTERS = 1.0, 3
 _TOKEN = re.compile(r"\\(?:text|math|operator)\w*\s*\{[^{}]*\}|\\[A-Za-z]+|[A-Za-z]")
-# A letter's own subscript is part of its name, but that of a sum is a range.
+_FACTOR = re.compile(r"\s*(?:[A-Za-z(]|\\(?:sqrt|left|ln|log|exp|[a-z]*ta|\w*epsilon))")
+# A letter's own subscript is part of its name, but that of a sum is a range. TeX takes a `single` digit by itself.
 _SITE = re.compile(
     r"""
       (?P<name>\\(?:text|math|operator)\w*\s*\{[^{}]*\}|\\(?:sum|prod|int)(?:\\limits)?_|_\s*(?:\{[0-9,]*\}|[0-9]))
-    | (?P<fraction>\\[dt]?frac\s*(?:[0-9]|\{[0-9]+\})\s*[0-9])
+    | (?P<single>\\[dt]?frac\s*(?:[0-9]|\{[0-9]+\})\s*[0-9]|\^\s*(?:[0-9]|\{[0-9]\}))
     | (?P<exponential>e\}?\s*\^\s*\{|\\exp\s*(?:\\!\s*)?(?:\\m?left|\\[bB]igg?l?)?(?:[(\[{]|\\\{))
     | (?P<command>\\[A-Za-z]+|\\.)
-    | (?P<power>\^\s*(?:[0-9]|\{[0-9]\}))
     | (?P<number>[0-9]+(?![0-9]*\.[0-9])(?<!\.[0-9]))
     | (?P<sign>[-+])
     """,
@@ -44,8 +44,11 @@ _SITE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Repair:
+# What is replaced, as its start and end in a side; what stands there instead; and the words for that.
+Edit = tuple[tuple[int, int], str, str]
+
+
+class Repair(NamedTuple):
     """`change` completes "with ... it holds"."""
 
     text: str
@@ -68,8 +71,7 @@ def telling_repair(link: Link, attempt: Attempt, failure: Verdict) -> Repair | N
     """
     if not isinstance(link.claim, sp.Rel) or link.claim.func is sp.Ne:
         return None
-    bases = [base for base in _bases(link, attempt) if len(_unshared(base)) <= 1]
-    candidates = _candidates(link)
+    bases, candidates = [base for base in _bases(link, attempt) if len(_unshared(base)) <= 1], _candidates(link)
     if link.claim.func is not sp.Eq:
         bases = [_unsigned(base) for base in bases if not _unshared(base)]
         candidates = (repair for repair in candidates if repair.is_reversal)
@@ -79,7 +81,7 @@ def telling_repair(link: Link, attempt: Attempt, failure: Verdict) -> Repair | N
 
 def _bases(link: Link, attempt: Attempt) -> list[Attempt]:
     """The choices of definitions with which a link may be proved."""
-    others = [attempt.without_definitions(), with_far_definitions(link, attempt) or attempt]
+    others = [attempt.without_definitions(), link.with_far_definitions(attempt) or attempt]
     return [attempt, *(other for other in others if other.claim != attempt.claim)]
 
 
@@ -89,7 +91,7 @@ def _unshared(attempt: Attempt) -> frozenset[str]:
 
 
 def _unsigned(attempt: Attempt) -> Attempt:
-    letters = {x for x in atoms_of(attempt.claim) if not (x.is_Symbol and usual_role(x).is_count)}
+    letters = {x for x in attempt.atoms if not (x.is_Symbol and usual_role(x).is_count)}
     return replace(attempt, unsigned=attempt.unsigned | letters - attempt.counts)
 
 
@@ -100,98 +102,75 @@ def _first_proved(
 
     If it `is_strict`, a repair must say something, and have the same letters on both sides.
     """
-    witnesses = defaultdict(list, {link.attempt().claim: _plain_witnesses(failure)})
-    for repair, base in ((repair, base) for repair in candidates for base in bases):
+    failures = defaultdict(list, {link.attempt().claim: [failure]})
+    for repair, base in product(candidates, bases):
         tick()
-        try:
-            other = replace(base, written=relation_at(link.place, repair.text).term)
-            is_idle = _says_nothing(other.written) and (
-                is_strict or repair.is_of_a_letter or link.claim.func is not sp.Eq
-            )
-            is_idle |= is_strict and bool(_unshared(other))
-            if is_idle or strangers(other) or any(_fails_at(other.question, x) for x in witnesses[base.claim]):
+        with suppress(SymboundsError):
+            other = replace(base, written=relation_at(link.place, repair.text)[0])
+            # A true step that puts a value in has a repair whose sides are the same but for their order.
+            is_trivial = evaluated(other.written.lhs) == evaluated(other.written.rhs)
+            if is_trivial and (is_strict or repair.is_of_a_letter or link.claim.func is not sp.Eq):
                 continue
-            verdict = other.verdict(min(_SECONDS_FOR_ONE / (1 + is_strict), remaining()))
-        except SymboundsError:
-            continue
-        if verdict.status == "proved":
-            return repair
-        witnesses[base.claim] += _plain_witnesses(verdict)
+            if (is_strict and _unshared(other)) or other.strangers:
+                continue
+            if not any(_fails_alike(other.question, verdict) for verdict in failures[base.claim]):
+                if (verdict := other.verdict(min(_SECONDS_FOR_ONE / (1 + is_strict), remaining()))).proof:
+                    return repair
+                failures[base.claim].append(verdict)
     return None
 
 
-def _plain_witnesses(verdict: Verdict) -> list[Point]:
-    return [verdict.witness] if verdict.witness and not verdict.model else []
-
-
-def _says_nothing(claim: sp.Basic) -> bool:
-    """Whether the sides are the same but for their order. A true step that puts a value in has such a repair."""
-    return bool(evaluated(claim.lhs) == evaluated(claim.rhs))
-
-
-def _fails_at(question: Question, witness: Point) -> bool:
-    try:
-        values = {x: witness[x] for x in question.written.free_symbols}
-        is_same = set(values) <= set(witness)
-        return is_same and not question.laws and holds(question.written, values) is False
-    except (KeyError, SymboundsError):
-        return False
+def _fails_alike(question: Question, verdict: Verdict) -> bool:
+    """Whether it is false at the verdict's witness."""
+    if verdict.witness and not verdict.model and not question.laws:
+        with suppress(KeyError, SymboundsError):
+            return holds(question.written, {x: verdict.witness[x] for x in question.written.free_symbols}) is False
+    return False
 
 
 def _candidates(link: Link) -> Iterator[Repair]:
     """The smallest changes first, and among them those of the right side, which is the new one."""
     statement, index = link.place.statement, link.place.index
     left, right, sign = statement.sides[index] or "", statement.sides[index + 1] or "", link.place.sign.text
+
+    def on_the_right(edits: Iterator[Edit], is_of_a_letter: bool = False) -> Iterator[Repair]:
+        for (start, end), new, change in edits:
+            yield Repair(f"{left} {sign} {stripped(right[:start] + new + right[end:])}", change, False, is_of_a_letter)
+
     if sign in _WEAK:
         yield Repair(f"{left} {_WEAK[sign]} {right}", f"`{_WEAK[sign]}` for `{sign}`")
-    yield from (Repair(f"{left} {sign} {stripped(side)}", change) for side, change in _replacements(right, sign))
+    yield from on_the_right(_replacements(right, sign))
     if sign in _REVERSED:
         yield Repair(f"{left} {_REVERSED[sign]} {right}", f"`{_REVERSED[sign]}` for `{sign}`", is_reversal=True)
-    yield from (Repair(f"{side} {sign} {right}", change) for side, change in _replacements(left, sign))
-    yield from (Repair(f"{left} {sign} {stripped(side)}", change) for side, change in _insertions(right, sign))
+    for (start, end), new, change in _replacements(left, sign):
+        yield Repair(f"{left[:start]}{new}{left[end:]} {sign} {right}", change)
+    yield from on_the_right(_insertions(right, sign))
     if sign == "=":
-        yield from (Repair(f"{left} = {side}", change, is_of_a_letter=True) for side, change in _letters(right, left))
+        yield from on_the_right(_letters(right, left), is_of_a_letter=True)
 
 
-def _letters(side: str, other: str) -> Iterator[tuple[str, str]]:
-    """One letter changed to one that the other side has more often."""
-    sites, others = ([m for m in _TOKEN.finditer(text) if _is_operand(m[0])] for text in (side, other))
-    counts = Counter(m[0] for m in others)
-    counts.subtract(m[0] for m in sites)
-    for new, site in product([x for x, _ in counts.most_common(_MOST_LETTERS)], sites):
-        if counts[site[0]] < counts[new] or (counts[site[0]] == counts[new] and site[0] != new):
-            before, after = side[: site.start()], side[site.end() :]
-            spaced = " " * bool(re.search(r"\\[A-Za-z]+$", before)) + new + " " * (len(new) > 1 and after[:1].isalpha())
-            yield before + spaced + after, f"`{new}` for `{site[0]}`"
-
-
-def _replacements(side: str, sign: str) -> Iterator[tuple[str, str]]:
+def _replacements(side: str, sign: str) -> Iterator[Edit]:
     for site in _SITE.finditer(side):
         before, written, after = side[: site.start()], site[0], side[site.end() :]
         if site["number"]:
-            starts_range = re.search(r"=\s*$", before)
-            for number in (number for number in _near(int(written)) if number or starts_range):
-                is_unwritten = number == 1 and re.match(
-                    r"\s*(?:[A-Za-z(]|\\(?:sqrt|left|ln|log|exp|[a-z]*ta|\w*epsilon))", after
-                )
-                yield (
-                    before + ("" if is_unwritten and not before.endswith("^") else str(number)) + after,
-                    f"{number} for {written}",
-                )
-        elif site["fraction"] or site["power"]:
-            digit = re.search(r"([0-9])\}?$", written)
-            assert digit is not None
-            for number in filter(None, _near(int(digit[1]))):
-                kept = f"{written[: digit.start()].rstrip('{')}{{{number}}}"
-                yield before + kept.replace("^{1}", " ") + after, f"{number} for {digit[1]}"
-        elif site["sign"]:
-            is_leading = not re.search(r"[^\s({\[,=<>]\s*$", before)
-            other = "-" if written == "+" else "" if is_leading else "+"
+            # Only a range may start at 0, and a factor 1 is not written.
+            for number in (number for number in _near(int(written)) if number or re.search(r"=\s*$", before)):
+                is_unwritten = number == 1 and _FACTOR.match(after) and not before.endswith("^")
+                yield site.span(), "" if is_unwritten else str(number), f"{number} for {written}"
+        elif site["single"]:
+            head, digit = written.rstrip("}")[:-1], written.rstrip("}")[-1]
+            for number in filter(None, _near(int(digit))):
+                new = f"{head.rstrip('{')}{{{number}}}"
+                yield site.span(), new.replace("^{1}", " "), f"{number} for {digit}"
+        elif written == "+":
+            yield site.span(), "-", "`-` for `+`"
+        elif written == "-" and re.search(r"[^\s({\[,=<>]\s*$", before):
+            yield site.span(), "+", "`+` for `-`"
+        elif written == "-" and sign == "=":
             # Without its leading minus, nearly any bound of the form exp(-x) would be true.
-            if other or sign == "=":
-                yield before + other + after, f"`{other}` for `{written}`" if other else "one minus sign less"
+            yield site.span(), "", "one minus sign less"
         elif site["exponential"] and not after.lstrip().startswith("-"):
-            yield f"{before}{written}-{after}", "a minus sign in the exponent"
+            yield site.span(), f"{written}-", "a minus sign in the exponent"
 
 
 def _near(number: int) -> list[int]:
@@ -200,19 +179,31 @@ def _near(number: int) -> list[int]:
     return [other for other in dict.fromkeys(near) if other >= 0 and other != number]
 
 
-def _insertions(side: str, sign: str) -> Iterator[tuple[str, str]]:
+def _insertions(side: str, sign: str) -> Iterator[Edit]:
     """A constant or an exponent of 1 is not written, and may be the one at fault."""
     whole = side if not re.search("[-+]", side) else rf"\left({side}\right)"
     for factor, name in (("2", "2"), (r"\frac{1}{2}", "1/2"), ("4", "4")):
-        yield rf"{factor} \cdot {whole}", f"a factor {name} on the right"
+        yield (0, len(side)), rf"{factor} \cdot {whole}", f"a factor {name} on the right"
     if sign == "=":
-        yield f"-{whole}", "the other sign on the right"
+        yield (0, len(side)), f"-{whole}", "the other sign on the right"
     for found in re.finditer(r"(?:[-+]|\^\{|frac\{|\}\{|\\sqrt\{)\s*(?=[A-Za-z(]|\\(?!right|[lc]dots))", side):
-        yield f"{side[: found.end()]}2 {side[found.end() :]}", "2 for 1"
-    for found in re.finditer(r"(?:\\[A-Za-z]+|[A-Za-z)\]]|\\\|)(?:_(?:\{[^{}]*\}|\\[A-Za-z]+|.))?", side):
+        yield found.span(), f"{found[0]}2 ", "2 for 1"
+    for found in re.finditer(rf"(?:\\[A-Za-z]+|[A-Za-z)\]]|\\\|)(?:_{SCRIPT})?", side):
         is_operand = _is_operand(found[0]) and not re.match(r"\s*[\^_{(\[]", side[found.end() :])
         if is_operand and not re.search(r"(?:math|text|operator)\w*\{\w*$", side[: found.start()]):
-            yield f"{side[: found.end()]}^2 {side[found.end() :]}".rstrip(), f"the exponent 2 on `{found[0]}`"
+            yield found.span(), f"{found[0]}^2 ", f"the exponent 2 on `{found[0]}`"
+
+
+def _letters(side: str, other: str) -> Iterator[Edit]:
+    """One letter changed to one that the other side has more often."""
+    sites, others = ([m for m in _TOKEN.finditer(text) if _is_operand(m[0])] for text in (side, other))
+    counts = Counter(m[0] for m in others)
+    counts.subtract(m[0] for m in sites)
+    for new, site in product([x for x, _ in counts.most_common(_MOST_LETTERS)], sites):
+        if counts[site[0]] <= counts[new] and site[0] != new:
+            before = " " * bool(re.search(r"\\[A-Za-z]+$", side[: site.start()]))
+            after = " " * (len(new) > 1 and side[site.end() :][:1].isalpha())
+            yield site.span(), before + new + after, f"`{new}` for `{site[0]}`"
 
 
 def _is_operand(text: str) -> bool:

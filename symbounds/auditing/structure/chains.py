@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise, zip_longest
 
 from symbounds.auditing.source.tokens import UNKNOWN, Kind, Stream, Token, joined, spellings, stripped
-from symbounds.auditing.structure.document import Formula
+from symbounds.auditing.structure.document import Document, Formula
 from symbounds.expr.errors import SymboundsError
 from symbounds.reading import vocabulary as v
 from symbounds.reading.grouping.brackets import grouped
-from symbounds.reading.grouping.rows import ROW, Cut, cut, trimmed
+from symbounds.reading.grouping.rows import ROW, cut, trimmed
 from symbounds.reading.scanning.nodes import TIGHT, Node, Source, at, holds, names_in, split, unbraced
 from symbounds.reading.scanning.scanner import scan
 
@@ -25,6 +25,10 @@ _FOREIGN = r"\notin \subset \subseteq \supset \supseteq \subsetneq \prec \succ \
 SIGNS = v.RELATIONS | {*_FOREIGN.split(), r"\leftarrow", r"\perp", r"\lessgtr", r"\not"}
 _NUMBERED_ROWS = re.compile(r"\\begin\{(?:align|alignat|flalign|gather|eqnarray|IEEEeqnarray)\*?\}")
 _ASIDES = (r"\intertext", r"\shortintertext", r"\footnote", r"\tag")
+_LABELS = (r"\label", r"\tag", r"\eqno")
+_SPOKEN = {r"\forall": "for all", r"\exists": "for some", r"\because": "since", r"\quad": "", "&": ""}
+_DOLLARS = re.compile(r"\$|\\[()]")
+_REFERENCE = re.compile(r"\\(?:\w*ref|cite\w*)\s*\{(.*?)\}")
 _WIDE_SPACE = re.compile(r"(?<!\\)(?:(?:\\[; ]\s*){3,}|[~ ]{2,}~[~ ]{3,}|\\hspace\*?\{[0-9][^{}]*\})")
 _SIZE_BEFORE = re.compile(r"(?:\\m?left|\\[bB]igg?l?)\s*(?:\\\{\s*)?$")
 
@@ -59,11 +63,12 @@ class Aside:
 
 @dataclass(eq=False)
 class Statement:
-    """There is one more side than there are signs. A side is None where its extent is not clear.
+    """It starts in `formula`. There is one more side than there are signs, and a side of unclear extent is None.
 
     `logic` is the arrow before it, and `is_implied` says that an arrow stands before or after it.
     """
 
+    formula: Formula
     sides: list[str | None]
     signs: list[Sign]
     logic: str = ""
@@ -73,52 +78,39 @@ class Statement:
     def is_chain(self) -> bool:
         return len(self.signs) > 1
 
-    def link(self, index: int) -> str | None:
+    def link(self, index: int) -> str:
         left, right = self.sides[index : index + 2]
-        return f"{left} {self.signs[index].text} {right}" if left and right else None
+        return f"{left} {self.signs[index].text} {right}" if left and right else ""
+
+    def takes_up(self, other: Statement, is_adjacent: bool) -> bool:
+        """Joins on the first statement of the next display, if a sign at the break says that it continues this."""
+        end, start = self.sides[-1], other.sides[0]
+        is_broken_side = re.match(r"[-+]|\\(?:cdot|times)\b", start or "") or re.search(r"(?:[-+]|\\cdot)$", end or "")
+        if other.logic or not (start == "" or (is_adjacent and (end == "" or is_broken_side))):
+            return False
+        if end == start == "" and self.signs and other.signs:
+            # The sign is repeated, and counts in the later display.
+            other.signs[0].directives[:0] = self.signs.pop().directives
+            self.sides.pop()
+        else:
+            self.sides[-1] = None if None in (end, start) or (end and start) else end or start
+        self.sides += other.sides[1:]
+        self.signs += other.signs
+        return True
 
 
-@dataclass
-class Display:
-    """`loose` holds the directives that no sign follows, and the faults."""
-
-    statements: list[Statement] = field(default_factory=list)
-    asides: list[Aside] = field(default_factory=list)
-    loose: list[Token] = field(default_factory=list)
-
-
-def split_display(formula: Formula) -> Display:
-    faults = [token for token in formula.tokens if token.kind is Kind.FAULT]
-    if len(formula.tokens) > MOST_TOKENS:
-        faults = [formula.opener.fault(f"this display is past the limit of {MOST_TOKENS:,} tokens")]
-    try:
-        if not faults:
-            return _Splitter(formula).display
-    except SymboundsError as error:
-        faults = [formula.opener.fault(f"in this display, {str(error).rstrip('.')}")]
-    # What is left of a broken formula is not the author's.
-    return Display(loose=[*faults, *(token for token in formula.tokens if token.kind is Kind.DIRECTIVE)])
-
-
-def continued(last: Statement, first: Statement, is_adjacent: bool) -> bool:
-    """Joins a display's first statement to the last one of the display before, if a sign at the break says so."""
-    end, start = last.sides[-1], first.sides[0]
-    is_repeated = end == start == "" and bool(last.signs and first.signs)
-    is_broken_side = bool(
-        re.match(r"[-+]|\\(?:cdot|times)\b", start or "") or re.search(r"(?:[-+]|\\cdot)$", end or "")
-    )
-    if first.logic or not (start == "" or (is_adjacent and (end == "" or is_broken_side))):
-        return False
-    if is_repeated:
-        first.signs[0].directives[:0] = last.signs.pop().directives
-        last.sides.pop()
-    elif end is None or start is None or (is_broken_side and end and start):
-        last.sides[-1] = None
-    else:
-        last.sides[-1] = end or start
-    last.sides += first.sides[1:]
-    last.signs += first.signs
-    return True
+def displays_of(document: Document) -> dict[Formula, Display]:
+    """A statement that runs over several displays is among those of each."""
+    displays: dict[Formula, Display] = {}
+    last: Display | None = None
+    for formula in (formula for formula in document.formulas if formula.is_display):
+        display = displays[formula] = Display(formula)
+        if last and last.statements and display.statements and last.formula.block is formula.block:
+            is_adjacent = last.formula.order == formula.order - 1 and not formula.skipped + formula.lead
+            if last.statements[-1].takes_up(display.statements[0], is_adjacent):
+                display.statements[0] = last.statements[-1]
+        last = display
+    return displays
 
 
 @lru_cache(maxsize=4096)
@@ -147,138 +139,134 @@ def _written(source: Source, nodes: Sequence[Node]) -> str:
     return stripped(re.sub(r"\s+", " ", "".join(parts)))
 
 
-class _Splitter:
+class Display:
+    """Its `statements` and `asides`. `loose` holds the directives that no sign follows, and the faults."""
+
     def __init__(self, formula: Formula) -> None:
-        self.formula, self.display = formula, Display()
-        self.labels: list[tuple[int, str]] = []
-        self.tokens = self._without_asides(formula.tokens)
-        parts = spellings(self.tokens)
-        self.starts = [0, *accumulate(map(len, parts))]
+        self.formula = formula
+        self.statements: list[Statement] = []
+        self.asides: list[Aside] = []
+        self.loose = [token for token in formula.tokens if token.kind is Kind.FAULT]
+        self._signs: dict[int, Sign] = {}
+        self._labels: list[tuple[int, str]] = []
+        if len(formula.tokens) > MOST_TOKENS:
+            self.loose = [formula.opener.fault(f"this display is past the limit of {MOST_TOKENS:,} tokens")]
+        try:
+            if not self.loose:
+                self._split()
+                return
+        except SymboundsError as error:
+            self.loose = [formula.opener.fault(f"in this display, {str(error).rstrip('.')}")]
+        # What is left of a broken formula is not the author's.
+        self.statements, self.asides = [], []
+        self.loose += [token for token in formula.tokens if token.kind is Kind.DIRECTIVE]
+
+    def _split(self) -> None:
+        self._tokens = self._without_asides()
+        parts = spellings(self._tokens)
+        self._starts = [0, *accumulate(map(len, parts))]
         # Several spaces in a row set a remark apart. The text keeps its length.
         text = _WIDE_SPACE.sub(lambda found: r"\quad".ljust(len(found[0])), "".join(parts))
-        self.source = Source(text, latex=True, is_lenient=True)
-        self.signs: list[tuple[int, Sign]] = []
-        nodes = grouped(self.source, scan(self.source))
-        self.cut: Cut = cut(self.source, nodes)
-        self._statements(self.cut.formula)
-        for remark in self.cut.remarks:
-            self._remark(remark)
-        self.signs.sort(key=lambda pair: pair[0])
-        self._place_directives()
-        self._place_labels([node.start for node in nodes if node.is_sign(ROW)])
-        for node in nodes:
-            if node.kind == "unclosed" and any(
-                v.SIGNS.get(t.text) in SIGNS for t in self.tokens[self._index(node.start) :]
-            ):
+        self._source = Source(text, latex=True, is_lenient=True)
+        nodes = grouped(self._source, scan(self._source))
+        self._cut = cut(self._source, nodes)
+        self._add_statements(self._cut.formula)
+        for remark in self._cut.remarks:
+            self._add_remark(remark)
+        positions = sorted(self._signs)
+        for token, start in zip(self._tokens, self._starts, strict=False):
+            if token.kind is Kind.DIRECTIVE:
+                following = positions[bisect_left(positions, start) :]
+                (self._signs[following[0]].directives if following else self.loose).append(token)
+        self._place_labels(positions, [node.start for node in nodes if node.is_sign(ROW)])
+        for index in (self._index(node) for node in nodes if node.kind == "unclosed"):
+            if any(v.SIGNS.get(token.text) in SIGNS for token in self._tokens[index:]):
                 message = "this bracket is never closed, so the rest of the display is not audited"
-                self.display.loose.append(self._token(node).fault(message))
+                self.loose.append(self._tokens[index].fault(message))
 
-    def _without_asides(self, tokens: list[Token]) -> list[Token]:
+    def _without_asides(self) -> list[Token]:
         """Labels, tags and the words between rows are no part of any formula."""
         kept: list[Token] = []
-        stream = Stream(tokens)
+        stream = Stream(self.formula.tokens)
         if self.formula.opener.text.startswith((r"\begin{alignat", r"\begin{IEEEeqnarray", r"\begin{empheq")):
             stream.optional(), stream.argument()
         for token in stream:
-            if token.text not in (*_ASIDES, r"\label", r"\eqno") or token.is_message:
+            if token.text not in (*_ASIDES, *_LABELS) or token.is_message:
                 kept.append(token)
                 continue
             stream.accept("*")
             argument = list(stream) if token.text == r"\eqno" else stream.argument()
             kept += [part for part in argument if part.is_message]
-            if token.text in (r"\label", r"\tag", r"\eqno"):
-                self.labels.append((len(kept), joined(argument).strip("() ")))
+            if token.text in _LABELS:
+                self._labels.append((len(kept), joined(argument).strip("() ")))
             if token.text in _ASIDES:
-                self._aside(token, joined(argument))
+                self._add_asides(token, *_DOLLARS.split(joined(argument)))
             if token.text.endswith("intertext"):
                 kept.append(token.beside(ROW))
         return kept
 
-    def _index(self, position: int) -> int:
-        return min(bisect_right(self.starts, position), len(self.tokens)) - 1
+    def _index(self, node: Node) -> int:
+        """That of the token in which it starts."""
+        return min(bisect_right(self._starts, node.start), len(self._tokens)) - 1
 
-    def _token(self, node: Node) -> Token:
-        return self.tokens[self._index(node.start)]
-
-    def _statements(self, nodes: list[Node]) -> None:
-        last: Statement | None = None
-        for logic, part in _clauses(nodes):
+    def _add_statements(self, nodes: list[Node]) -> None:
+        for index, (logic, part) in enumerate(_clauses(nodes)):
             sides = [self._side(side) for side in split(part, SIGNS)]
             signs = [self._sign(node) for node in part if node.among(SIGNS)]
-            if logic and last:
-                last.is_implied = True
-            last = Statement(sides, signs, logic, is_implied=bool(logic))
-            self.display.statements.append(last)
+            if logic and index:
+                self.statements[-1].is_implied = True
+            self.statements.append(Statement(self.formula, sides, signs, logic, is_implied=bool(logic)))
 
     def _side(self, nodes: list[Node]) -> str | None:
-        is_clear = not any(node.start in self.cut.unclear or node.kind in ("fault", "unclosed") for node in nodes)
-        return _written(self.source, nodes) if is_clear else None
+        is_clear = not any(node.start in self._cut.unclear or node.kind in ("fault", "unclosed") for node in nodes)
+        return _written(self._source, nodes) if is_clear else None
 
     def _sign(self, node: Node) -> Sign:
-        written = self.source.text[node.start : node.end]
+        written, note = self._source.text[node.start : node.end], self._source.notes.get(node.start, "").strip("{} ")
         text = "=:" if written in ("=:", r"\eqqcolon") else written if written in (r"\equiv", r"\preceq") else node.text
-        sign = Sign(text, self._token(node), self.formula, self.source.notes.get(node.start, "").strip("{} "))
-        self.signs.append((node.start, sign))
-        self._aside(
-            sign.token, sign.note if "$" in sign.note or re.search(r"\\text|ref\{", sign.note) else f"${sign.note}$"
-        )
+        sign = self._signs[node.start] = Sign(text, self._tokens[self._index(node)], self.formula, note)
+        self._add_asides(sign.token, *_DOLLARS.split(note if re.search(r"\$|\\text|ref\{", note) else f"${note}$"))
         return sign
 
-    def _aside(self, token: Token, text: str) -> None:
-        """Words, with any formulas between dollars among them."""
-        parts = [*re.split(r"\$|\\[()]", text), ""]
-        for prose, formula in zip(parts[::2], parts[1::2], strict=False):
-            self._add_aside(token, prose, formula)
+    def _add_asides(self, token: Token, *parts: str) -> None:
+        """The parts are words and formulas by turns."""
+        for prose, formula in zip_longest(parts[::2], parts[1::2], fillvalue=""):
+            references = _REFERENCE.findall(prose + formula)
+            said = re.findall(r"[^\W\d_]+", re.sub(r"\\[A-Za-z]+", " ", _REFERENCE.sub(" ", prose)).lower())
+            if said or formula.strip() or references:
+                self.asides.append(Aside(token, said, "" if references else formula.strip(), references))
 
-    def _add_aside(self, token: Token, prose: str, formula: str) -> None:
-        references = re.findall(r"\\(?:\w*ref|cite\w*)\s*\{(.*?)\}", prose + formula)
-        said = re.findall(r"[^\W\d_]+", re.sub(r"\\(?:\w*ref|cite\w*)\s*\{.*?\}|\\[A-Za-z]+", " ", prose).lower())
-        if said or formula.strip() or references:
-            self.display.asides.append(Aside(token, said, "" if references else formula.strip(), references))
-
-    def _remark(self, nodes: list[Node]) -> None:
+    def _add_remark(self, nodes: list[Node]) -> None:
         """A chain among its formulas is audited too."""
-        prose, formula = "", []
         nodes = trimmed(nodes)
         nodes = nodes[0].children if len(nodes) == 1 and nodes[0].is_group("(", "[", "{") else nodes
-        for node in [*nodes, Node("prose", "", 0, 0)]:
-            is_word = node.kind == "name" and len(node.text) > 2 and node.font == v.UPRIGHT and not holds(nodes, SIGNS)
-            if not (
-                node.kind == "prose" or is_word or node.is_sign(r"\forall", r"\exists", r"\because", r"\quad", "&")
-            ):
-                formula.append(node)
-                continue
-            if formula := trimmed(formula):
-                if _is_chain(formula):
-                    self._statements(formula)
-                self._add_aside(
-                    self._token(formula[0]), prose, "" if _is_chain(formula) else _written(self.source, formula)
-                )
-                prose, formula = "", []
-            prose += " " + {r"\forall": "for all", r"\exists": "for some", r"\because": "since"}.get(
-                node.text, node.text
-            )
+
+        def is_word(node: Node) -> bool:
+            is_name = node.kind == "name" and len(node.text) > 2 and node.font == v.UPRIGHT and not holds(nodes, SIGNS)
+            return is_name or node.kind == "prose" or node.among(_SPOKEN)
+
+        prose = ""
+        for are_words, run in groupby(nodes, is_word):
+            if are_words:
+                prose += " " + " ".join(_SPOKEN.get(node.text, node.text) for node in run)
+            elif formula := trimmed(list(run)):
+                if is_chain := _is_chain(formula):
+                    self._add_statements(formula)
+                text = "" if is_chain else _written(self._source, formula)
+                self._add_asides(self._tokens[self._index(formula[0])], prose, text)
+                prose = ""
         if nodes:
-            self._add_aside(self._token(nodes[-1]), prose, "")
+            self._add_asides(self._tokens[self._index(nodes[-1])], prose)
 
-    def _place_directives(self) -> None:
-        positions = [position for position, _ in self.signs]
-        for token, start in zip(self.tokens, self.starts, strict=False):
-            if token.kind is Kind.DIRECTIVE:
-                index = bisect_right(positions, start - 1)
-                (self.signs[index][1].directives if index < len(positions) else self.display.loose).append(token)
-
-    def _place_labels(self, breaks: list[int]) -> None:
+    def _place_labels(self, positions: list[int], breaks: list[int]) -> None:
         """On a row of `align` a label names that row's links, and elsewhere all of them."""
-        text = self.source.text
-        by_row = _NUMBERED_ROWS.search(self.formula.opener.text + text) and not re.search(
-            r"\\begin\{(split|aligned)", text
-        )
-        for index, label in self.labels:
-            row = bisect_right(breaks, self.starts[index] - 1)
-            named = [sign for position, sign in self.signs if not by_row or bisect_right(breaks, position) == row]
-            for sign in named or [sign for position, sign in self.signs if position < self.starts[index]][-1:]:
-                sign.labels.append(label)
+        text = self.formula.opener.text + self._source.text
+        breaks = breaks if _NUMBERED_ROWS.search(text) and not re.search(r"\\begin\{(split|aligned)", text) else []
+        for index, label in self._labels:
+            start = self._starts[index]
+            named = [position for position in positions if bisect_right(breaks, position) == bisect_left(breaks, start)]
+            for position in named or positions[: bisect_left(positions, start)][-1:]:
+                self._signs[position].labels.append(label)
 
 
 def _clauses(nodes: list[Node]) -> Iterator[tuple[str, list[Node]]]:

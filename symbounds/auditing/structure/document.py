@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from symbounds.auditing.source.expansion import DISPLAYS, Expander
-from symbounds.auditing.source.files import Files
 from symbounds.auditing.source.tokens import PARAGRAPH, Kind, Stream, Token, Unclosed, joined, tokenize
 from symbounds.auditing.structure import words
 
@@ -31,7 +30,7 @@ class Part(Enum):
 
 
 _ENVIRONMENTS = {
-    Part.PROOF: re.compile(rf"(?i).*(?:proof|solution).*|pf|dem|{words.PROOF.pattern}"),
+    Part.PROOF: re.compile(r"(?i).*(?:proof|solution).*|pf|dem"),
     Part.DEFINITION: re.compile(r"(?i)d.?f.*|.*(?:definition|assum|notation|hypo|condition|setting|algorithm).*|asm"),
     Part.THEOREM: re.compile(r"(?i).*(?:thm|theo|lem|prop|cor|claim|fact|exam|remark|exerc|problem|restat).*|exm|exr"),
     Part.ASIDE: re.compile(r"(?i).*(?:figure|table|picture|abstract|bibliography).*"),
@@ -47,7 +46,7 @@ class Block:
     closer: str = ""
     proves: Block | None = None
 
-    @property
+    @cached_property
     def visible(self) -> list[Block]:
         """Those whose remarks count in it, the nearest first."""
         return [self, *filter(None, [self.proves]), *(self.parent.visible if self.parent else [])]
@@ -65,51 +64,77 @@ class Sentence:
 
 @dataclass(eq=False)
 class Formula:
-    """It stands after `position` words of its sentence.
+    """`order` counts the draft's formulas, and `position` the words of its sentence before it.
 
-    Since the last formula came the directives and faults in `before`, and the `skipped` words of sentences with none.
+    Since the last formula came the `messages`, which are directives and faults, and the `skipped` words of sentences
+    without a formula.
     """
 
     opener: Token
     tokens: list[Token]
-    is_display: bool
     block: Block
     sentence: Sentence
+    order: int
     position: int
-    before: list[Token]
+    messages: list[Token]
     skipped: list[str]
 
+    @property
+    def is_display(self) -> bool:
+        return self.opener.text in _DISPLAY_ENDS
 
-@dataclass
+    @cached_property
+    def text(self) -> str:
+        return joined(self.tokens).rstrip(".,; ")
+
+    @cached_property
+    def index(self) -> int:
+        return self.sentence.formulas.index(self)
+
+    def neighbour(self, step: int) -> Formula | None:
+        """The formula so many places later in its sentence."""
+        formulas = self.sentence.formulas
+        return formulas[self.index + step] if 0 <= self.index + step < len(formulas) else None
+
+    @property
+    def lead(self) -> list[str]:
+        """The words since the formula before it, or since the start of the sentence."""
+        return self.sentence.words[other.position if (other := self.neighbour(-1)) else 0 : self.position]
+
+    @property
+    def trail(self) -> list[str]:
+        return other.lead if (other := self.neighbour(1)) else self.sentence.words[self.position :]
+
+
 class Document:
-    """`after` holds the directives and faults that no formula follows, and `missing` the packages not found."""
+    """`messages` are the directives and faults that no formula follows, and `missing` the packages not found."""
 
-    files: Files
-    missing: list[str]
-    formulas: list[Formula] = field(default_factory=list)
-    after: list[Token] = field(default_factory=list)
-    speaks_of_constants: bool = False
+    def __init__(self, path: str) -> None:
+        self.formulas: list[Formula] = []
+        self.messages: list[Token] = []
+        self.speaks_of_constants = False
+        expander = Expander(path)
+        self.files, self.missing = expander.files, expander.missing
+        reader = _Reader(self, expander)
+        reader.read(Stream(expander.expanded(self.files.tokens(path, Token("")))))
+        reader.expand_directives()
 
-
-def read_document(path: str) -> Document:
-    reader = _Reader(Expander(path))
-    reader.read(Stream(reader.expander.expanded(reader.expander.files.tokens(path, Token("")))))
-    reader.expand_directives()
-    reader.document.after = list(reader.with_macros(reader.document.after))
-    return reader.document
+    def comment(self, directive: str) -> str:
+        """As the author would write it."""
+        return f"`<!-- symbounds: {directive} -->`" if self.files.is_markdown else f"`% symbounds: {directive}`"
 
 
 class _Reader:
-    def __init__(self, expander: Expander) -> None:
-        self.expander = expander
-        self.document = Document(expander.files, expander.missing)
+    def __init__(self, document: Document, expander: Expander) -> None:
+        self.document, self.expander = document, expander
         self.block, self.sentence = Block(Part.SECTION), Sentence(0)
         self.theorem: Block | None = None
         self.labelled: dict[str, Block] = {}
         self.declared: set[str] = set()
+        # Whether a capital would start a new sentence, and whether a paragraph break or a full stop has just been read.
         self.may_end = self.has_break = self.has_stop = False
-        self.expanded = 0
         self.skipped: list[str] = []
+        self.unexpanded = [document.messages]
 
     def read(self, stream: Stream) -> None:
         for token in stream:
@@ -121,17 +146,17 @@ class _Reader:
                     stream.push([following])
             try:
                 if token.is_message:
-                    self.document.after.append(token)
+                    self.document.messages.append(token)
                 elif text == r"\end{document}":
                     return
-                elif text in _DISPLAY_ENDS or text in _INLINE_ENDS:
-                    self._formula(token, *_body(stream, (_DISPLAY_ENDS | _INLINE_ENDS)[text]))
+                elif closer := _DISPLAY_ENDS.get(text) or _INLINE_ENDS.get(text):
+                    self._formula(token, *_body(stream, closer))
                 elif text[0] == "\\":
                     self._command(token, stream)
                 else:
                     self._prose(text, stream)
             except Unclosed:
-                self.document.after.append(token.fault(f"the argument of `{text}` is never closed"))
+                self.document.messages.append(token.fault(f"the argument of `{text}` is never closed"))
 
     def _prose(self, text: str, stream: Stream) -> None:
         if text[0].isalpha():
@@ -140,7 +165,7 @@ class _Reader:
             if self.has_break and not self.sentence.words and text[0].isupper():
                 self._heading(text.lower(), stream)
             self.may_end = self.has_break = self.has_stop = False
-            self.document.speaks_of_constants |= bool(words.CONSTANT.fullmatch(text.lower()))
+            self.document.speaks_of_constants |= text.lower() in words.CONSTANT
             self.sentence.words.append(text.lower())
         elif text == PARAGRAPH:
             self.may_end = self.has_break = True
@@ -160,9 +185,9 @@ class _Reader:
         """A paragraph may open with "Proof." or "Lemma 2." in place of an environment."""
         if self.block.closer:
             return
-        if words.PROOF.fullmatch(word):
+        if word in words.PROOF:
             self._open(Part.PROOF, "")
-        elif words.THEOREM.fullmatch(word) and (stream.peek().isdigit() or stream.peek() in ".:"):
+        elif word in words.THEOREM and (stream.peek().isdigit() or stream.peek() in ".:"):
             self._open(Part.THEOREM, "")
 
     def _open(self, part: Part, closer: str, title: str = "") -> None:
@@ -198,7 +223,7 @@ class _Reader:
             title = joined(stream.argument()) if stream.peek() == "{" else ""
             self.block, self.theorem = Block(Part.SECTION), None
             self._new_paragraph()
-            if "ref{" in title and any(map(words.PROOF.fullmatch, title.lower().split())):
+            if "ref{" in title and words.PROOF.among(title.lower().split()):
                 self._open(Part.PROOF, "", title)
                 self.theorem = self.block.proves
         elif text in (r"\item", r"\par", r"\paragraph"):
@@ -209,8 +234,7 @@ class _Reader:
             stream.accept("*"), stream.optional(), stream.optional()
             self.sentence.references += joined(stream.argument()).split(",")
         elif text == r"\newtheorem":
-            stream.accept("*")
-            self.declared.add(joined(stream.argument()))
+            self.declared.add(stream.name())
             stream.optional(), stream.argument(), stream.optional()
         elif text == r"\ensuremath":
             self._formula(token, [part for part in stream.argument() if part.text != "$"], True)
@@ -226,57 +250,43 @@ class _Reader:
             self._new_paragraph()
             self.skipped = []
         part = next((part for part, pattern in _ENVIRONMENTS.items() if pattern.fullmatch(name)), None)
-        part = part or (Part.THEOREM if name in self.declared else None)
+        part = Part.PROOF if name.lower() in words.PROOF else part or (Part.THEOREM if name in self.declared else None)
         if part and len(self.block.visible) < _MOST_BLOCKS:
-            title = stream.optional() if stream.peek() == "[" else None
-            self._open(part, opener.replace("begin", "end", 1), joined(title or []))
-            self.document.after += [token for token in title or [] if token.is_message]
+            title = stream.optional() or []
+            self._open(part, opener.replace("begin", "end", 1), joined(title))
+            self.document.messages += [token for token in title if token.is_message]
 
     def _formula(self, opener: Token, body: list[Token], is_closed: bool) -> None:
         document, is_display = self.document, opener.text in _DISPLAY_ENDS
         # A directive at the very start of a display is about the whole of it.
         start = next((i for i, t in enumerate(body) if t.kind is not Kind.DIRECTIVE and t.text.strip()), len(body))
-        ahead = start if is_display and is_closed else len(body)
-        document.after += [token for token in body[:ahead] if token.is_message]
+        document.messages += [t for t in (body[:start] if is_display and is_closed else body) if t.is_message]
         if is_display and not is_closed:
-            document.after.append(opener.fault(f"this `{opener.text}` is never closed"))
+            document.messages.append(opener.fault(f"this `{opener.text}` is never closed"))
             return
         if self.has_stop or (self.may_end and not is_display):
             self._new_sentence()
-        tokens = list(self.with_macros(body[start:])) if is_display else [t for t in body if not t.is_message]
-        tokens = _without_ensuremath(tokens)
-        formula = Formula(
-            opener,
-            tokens,
-            is_display,
-            self.block,
-            self.sentence,
-            len(self.sentence.words),
-            document.after,
-            self.skipped,
-        )
+        tokens = _without_ensuremath(body[start:] if is_display else [t for t in body if not t.is_message])
+        place = self.block, self.sentence, len(document.formulas), len(self.sentence.words)
+        formula = Formula(opener, tokens, *place, document.messages, self.skipped)
         document.formulas.append(formula)
         self.sentence.formulas.append(formula)
-        document.after, self.skipped = [], []
-        self.has_break = False
-        self.has_stop = not is_display and joined(tokens[-2:]).endswith(".")
-        self.may_end = is_display or self.has_stop
         if is_display:
-            self.expand_directives()
+            self.expand_directives(tokens)
+        document.messages, self.skipped = [], []
+        self.unexpanded.append(document.messages)
+        self.has_break, self.has_stop = False, not is_display and joined(tokens[-2:]).endswith(".")
+        self.may_end = is_display or self.has_stop
 
-    def expand_directives(self) -> None:
-        for formula in self.document.formulas[self.expanded :]:
-            formula.before = list(self.with_macros(formula.before))
-        self.expanded = len(self.document.formulas)
-
-    def with_macros(self, tokens: list[Token]) -> Iterator[Token]:
+    def expand_directives(self, *more: list[Token]) -> None:
         """A directive's macros mean what they mean at the display after it, so it may stand above their definitions."""
-        for token in tokens:
-            if token.kind is Kind.DIRECTIVE and token.text.lower().startswith(("assume", "limit", "log")):
-                parts = list(self.expander.expanded(tokenize(token.text, token.file, token.line)))
-                is_whole = all(part.kind is not Kind.FAULT for part in parts)
-                token = token._replace(text=joined(parts)) if is_whole else token
-            yield token
+        for tokens in (*self.unexpanded, *more):
+            for index, token in enumerate(tokens):
+                if token.kind is Kind.DIRECTIVE and token.text.lower().startswith(("assume", "limit", "log")):
+                    parts = list(self.expander.expanded(tokenize(token.text, token.file, token.line)))
+                    if all(part.kind is not Kind.FAULT for part in parts):
+                        tokens[index] = token._replace(text=joined(parts))
+        self.unexpanded = []
 
 
 def _body(stream: Stream, closer: str) -> tuple[list[Token], bool]:
@@ -290,10 +300,8 @@ def _body(stream: Stream, closer: str) -> tuple[list[Token], bool]:
             return body, stream.accept("$")
         # Markdown puts whole environments between dollars.
         is_nested = closer == r"\]" and token.text.startswith(r"\begin")
-        if (token.text in _DISPLAY_ENDS and not is_nested) or token.text == r"\end{document}":
-            stream.push([token])
-            break
-        if token.text == PARAGRAPH and (is_inline or closer == "$$"):
+        is_over = token.text == PARAGRAPH and (is_inline or closer == "$$")
+        if is_over or (token.text in _DISPLAY_ENDS and not is_nested) or token.text == r"\end{document}":
             stream.push([token])
             break
         depth += (token.text == "{") - (token.text == "}")

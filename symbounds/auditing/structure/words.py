@@ -7,169 +7,197 @@ withholds refutations.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from enum import Enum, auto
+from collections.abc import Iterable, Sequence
+from enum import Enum
 from functools import cache
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 
 
-def _any(words: str) -> re.Pattern[str]:
-    """A word that ends in `-` is a stem."""
-    return re.compile("|".join(word.replace("-", r"\w*") for word in words.split()))
+class Words:
+    """A list of words, in which one that ends in `-` is a stem. It also has those of the `others`."""
+
+    def __init__(self, words: str, *others: Words) -> None:
+        self._pattern: re.Pattern[str] = re.compile(
+            "|".join([*words.replace("-", r"\w*").split(), *(other._pattern.pattern for other in others)])
+        )
+
+    def __contains__(self, word: str) -> bool:
+        return self._pattern.fullmatch(word) is not None
+
+    def among(self, words: Iterable[str]) -> str:
+        """The first of these words that it has, or an empty string."""
+        return next(filter(self._pattern.fullmatch, words), "")
 
 
 class Cue(Enum):
-    """How a relation is introduced."""
+    """How a relation is introduced, with the words that do so. A goal is yet to be shown, or is denied."""
 
-    GIVEN = auto()  # let, suppose, where
-    IF = auto()
-    FOR = auto()
-    CASE = auto()
-    CONSEQUENCE = auto()  # then, hence
-    REASON = auto()  # since, using
-    GOAL = auto()  # what is yet to be shown, or is denied
-    NONE = auto()
-
-
-_CUES = {
-    Cue.GIVEN: _any("""
+    GIVEN = """
         let letting set setting put putting defin- denot- writ- choos- choice pick- take taking fix fixing suppos-
         assum- where with given consider substitut- plug- recall such here
         niech załóżmy ustalmy weźmy oznacz- przyjm- podstaw- gdzie soit soient pos[eo]- supposons où avec
         sei seien setze- wähle- wobei sea sean supongamos donde sia siano poniamo dove seja sejam onde пусть положим где
-    """),
-    Cue.IF: _any("if when whenever provided long jeśli jeżeli gdy si lorsque wenn falls cuando se quando если"),
-    Cue.FOR: _any("for dla pour für para per при для"),
-    Cue.CASE: _any("cases? przypad- cas fall caso случа-"),
-    Cue.CONSEQUENCE: _any("""
+    """
+    IF = "if when whenever provided long jeśli jeżeli gdy si lorsque wenn falls cuando se quando если"
+    FOR = "for dla pour für para per при для"
+    CASE = "cases? przypad- cas fall caso случа-"
+    CONSEQUENCE = """
         then hence thus therefore so get obtain- gives? yields? impl- follows holds have has conclude
         wtedy wówczas zatem więc mamy zachodzi to alors donc dann also gilt folgt entonces allora então тогда то
-    """),
-    Cue.REASON: _any(
-        "since because using use[ds]? by as due thanks noting "
-        "ponieważ skoro bo car puisque comme da weil como poiché так"
-    ),
-    Cue.GOAL: _any("""
-        show prove proving verify check suffic(?:es|e) want wish need remains? claim equivalent- solv- establish
-        aim goal
-        not cannot never unless either or whether contradict- pokaż- pokazać udowodni- wystarczy chcemy
-        równoważn- nie
-        lub albo montr- suffit pas ou zeig- genügt nicht oder demostrar probar basta dimostr- mostrar докаж- не или
-    """),
-}
-_NEGATION = _any("not cannot never nor without exclud- impossible false violat- nie pas nicht не")
+    """
+    REASON = """
+        since because using use[ds]? by as due thanks noting ponieważ skoro bo car puisque comme da weil como poiché так
+    """
+    GOAL = """
+        show prove proving verify check suffic(?:es|e) want wish need remains? claim equivalent- solv- establish aim
+        goal conjectur- hope might not cannot never unless either or whether contradict-
+        pokaż- pokazać udowodni- wystarczy chcemy równoważn- nie lub albo montr- suffit pas ou zeig- genügt nicht oder
+        demostrar probar basta dimostr- mostrar докаж- не или
+    """
+    NONE = ""
+
+    def among(self, words: Iterable[str]) -> bool:
+        return any(_cue_of_word(word) is self and word not in _AMBIGUOUS for word in words)
+
+
+_CUES = {cue: Words(cue.value) for cue in Cue}
+_NEGATION = Words("not cannot never nor without exclud- impossible false fails? violat- nie pas nicht не")
 _PAIRS = {("follows", "from"): "since"} | {(word, "out"): "not" for word in ("rule", "rules", "ruled", "ruling")}
-# In English, "to" and "also" introduce nothing.
-_ENGLISH = _any("the we of is that and")
+_ENGLISH = Words("the we of is that and let then suppose assume since with for have where holds")
+# In English these introduce nothing.
 _AMBIGUOUS = ("to", "also", "per", "fall", "falls")
 
-PROOF = _any("proofs? dow[oó]d preuve démonstration beweis demostración dimostrazione demonstração доказательство")
-THEOREM = _any("theorem lemma proposition corollary claim twierdzenie lemat théorème lemme satz teorema lema теорема")
-CONSTANT = _any("constant- konstant- costant- stał[aąey]- констант-")
-EVERY = _any("all every each any każd- wszystk- dowoln- tout- tous chaque alle jede- todo- toda- cada ogni люб- всех")
-THEN = _any("then wtedy wówczas alors dann entonces allora então тогда")
-OTHERWISE = _any("otherwise else conversely complement przeciwnym sinon sonst andernfalls altrimenti иначе")
+PROOF = Words("proofs? dow[oó]d preuve démonstration beweis demostración dimostrazione demonstração доказательство")
+THEOREM = Words("theorem lemma proposition corollary claim twierdzenie lemat théorème lemme satz teorema lema теорема")
+CONSTANT = Words("constant- konstant- costant- stał[aąey]- констант-")
+EVERY = Words("all every each any każd- wszystk- dowoln- tout- tous chaque alle jede- todo- toda- cada ogni люб- всех")
+THEN = Words("then wtedy wówczas alors dann entonces allora então тогда")
+OTHERWISE = Words("otherwise else conversely complement przeciwnym sinon sonst andernfalls altrimenti иначе")
+AND = Words(", and i oraz et und y e и")
+COPULA = Words("be is are denotes? będzie będą jest są un une des sont ein eine sind una um uma")
+ENDS_DESCRIPTION = Words("of in on with for such that whose from to at by", AND)
+CHOOSING = Words("set setting put putting defin- denot- writ- choos- pick- take taking substitut- plug-")
+CONDITIONALLY = Words("given conditional- conditioned")
+BY_CHANCE = Words("probability event whp prawdopodobie- probabilité wahrscheinlichkeit")
 # The formula holds only in some sense, or only for values that the text does not give.
-HEDGE = _any("""
+HEDGE = Words("""
     some enough sufficiently large small eventually asymptotic- approximat- roughly negligible suitabl- appropriat-
     exists? contradict- sprzeczn- absurd- widerspruch generality wlog
     dostatecznie odpowiednio duż- mał- pewn- assez suffisamment hinreichend genügend suficiente-
 """)
 # A step may rest on a property that no formula states.
-PROPERTY = _any("""
+PROPERTY = Words("""
     independ- iid uncorrelated martingale- symmetr- orthogonal- orthonormal unbiased centered centred stationar-
     optimal- minimi[sz]er- maximi[sz]er- disjoint definition lemma theorem proposition corollary assumption
     hypothesis construction property induction event niezależ- rozłączn- definicj- lemat- twierdzeni-
     indépend- unabhängig- indipenden-
 """)
-OF_FUNCTIONS = _any("convex- concav- lipschitz smooth- monoton- increasing decreasing wypukł- wklęsł- konvex- rosnąc-")
-COPULA = _any("be is are denotes? będzie będą jest są un une des sont ein eine sind una um uma")
-AND = _any(", and i oraz et und y e и")
-_PREPOSITION = _any("of in on with for such that whose from to at by")
-CONDITIONALLY = _any("given conditional- conditioned")
-BY_CHANCE = _any("probability event whp prawdopodobie- probabilité wahrscheinlichkeit")
-NOT_EVERY = _any("""
-    some exists? even odd most least one but except almost many several certain single half large small pewn- istnieje
-""")
-INDEX = _any("index indices rounds? steps? them terms? coordinates? points? times?")
-# After "for all i", these leave some out.
-EXCEPTING = _any("except but other apart save such with satisfying where that which large small sufficiently odd even")
+OF_FUNCTIONS = Words("convex- concav- lipschitz smooth- monoton- increasing decreasing wypukł- wklęsł- konvex- rosnąc-")
 # They narrow a symbol's range in a way that is not read.
-NARROWING = _any("""
+NARROWING = Words("""
     even odd powers? multiples? divisible divisor prime perfect most least less greater smaller larger bigger below
     above between exceed- unit not nonzero parzyst- nieparzyst-
 """)
-ITERATE = _any("iterates? iterations?")
-OTHER_OBJECT = _any("tensors? complex iterates? permutations? zespolon- komplex- complexes?")
-VECTOR = _any("vectors? vectores wektor- vecteurs? vektor- vettor- вектор-")
-MATRIX = _any("matri- macierz- operators? definite semidefinite psd матриц-")
-RANDOM = _any("random integrable losow- aléatoires? zufalls- aleatori- случайн-")
-OF_A_SAMPLE = _any("stopping hitting estimators? empirical")
-INTEGER = _any("integers? całkowit- naturaln- entiers? ganze- enteros? inter[oi] цел-")
-REAL = _any("reals? rzeczywist- réel- reell- reales reali веществен-")
-POSITIVE = _any("positive dodatni- positiv- положительн-")
-NONNEGATIVE = _any("nonnegative nieujemn- nichtnegativ- неотрицательн-")
-NEGATIVE = _any("negative ujemn- отрицательн-")
-NONPOSITIVE = _any("nonpositive niedodatni- неположительн-")
-# Phrases, in words joined by spaces. The first two follow a relation.
-DENIED = re.compile(
-    r"(?:(?:does|do|did|is|are|was|need|may|might|can|could|will) (?:not|never|no longer|fail)|doesn|isn|cannot|never"
-    r"|fails?|(?:is|are|was|be) (?:\w+ly )?(?:false|wrong|impossible|violated|excluded|ruled|absurd)|nie zachodzi)\b"
-)
-LOOSELY = re.compile(
-    r"(?:(?:holds?|is true|only) )*(?:in (?:expectation|mean|probability|distribution|law|the limit)|on average|up to"
-    r"|approximately|roughly|asymptotically|eventually|infinitely often|sometimes|typically|usually|most of)\b"
-)
-ON_AN_EVENT = re.compile(r"\b(?:with (?:\w+ ){0,2}(?:probability|confidence)(?! one)|whp|w h p|w p|on th\w+ event)\b")
-ANY_NORM = re.compile(r"\b(?:(?:arbitrary|any|general) norm|normed|banach)\b")
-EUCLIDEAN = _any("euclid- euklid- hilbert frobenius inner")
-# Words that say nothing of a symbol beside them.
-PLAIN = _any("""
-    , a an the be is are of on in and that this these it its we which now first next finally
+ITERATE = Words("iterates? iterations?")
+OTHER_OBJECT = Words("tensors? complex iterates? permutations? zespolon- komplex- complexes?")
+VECTOR = Words("vectors? vectores wektor- vecteurs? vektor- vettor- вектор-")
+MATRIX = Words("matri- macierz- operators? definite semidefinite psd матриц-")
+RANDOM = Words("random integrable losow- aléatoires? zufalls- aleatori- случайн-")
+OF_A_SAMPLE = Words("stopping hitting estimators? empirical")
+EUCLIDEAN = Words("euclid- euklid- hilbert frobenius inner")
+# Each with what it says of a symbol.
+RANGES = {
+    Words("integers? całkowit- naturaln- entiers? ganze- enteros? inter[oi] цел-"): r"\in \mathbb Z",
+    Words("reals? rzeczywist- réel- reell- reales reali веществен-"): r"\in \mathbb R",
+    Words("positive dodatni- positiv- положительн-"): "> 0",
+    Words("nonnegative nieujemn- nichtnegativ- неотрицательн-"): r"\ge 0",
+    Words("negative ujemn- отрицательн-"): "< 0",
+    Words("nonpositive niedodatni- неположительн-"): r"\le 0",
+}
+# They may stand right before a symbol to say what it is.
+DESCRIBING = Words("numbers? variables? non", VECTOR, MATRIX, RANDOM, OTHER_OBJECT, *RANGES)
+# They say nothing of a symbol beside them, or only what is read.
+UNDERSTOOD = Words(
+    """
+    , a an the be is are of on in and that this these it its we which now first next finally non
     numbers? variables? functions? bounded finite square space euclidean arbitrary fixed set values? both two terms?
     sum inequality mean variance
-""")
+    """,
+    *(EVERY, RANDOM, VECTOR, *RANGES, *_CUES.values()),
+)
+
+# After a formula, these start another clause, and so end what may qualify it.
+_NEW_CLAUSE = Words(
+    """
+    and we it there which where whereas while but such that so then hence thus therefore since because by using be
+    let denot- defin- set put choos- take to into gives? giving yields? impl- means follows ha(?:s|ve) satisf- note
+    observe recall probability confidence whp event ,
+    """
+)
+# After a comma, only these go on with the same clause.
+_QUALIFYING = Words(
+    "in on at up with for under if when- provided assuming unless except only modulo ignoring most "
+    "approximately roughly asymptotically eventually typically usually sometimes often"
+)
+# They leave a formula as it stands.
+_HARMLESS = Words(
+    """
+    for all every each any a an the this these its our is are holds? true valid also always again here above previous
+    last almost surely everywhere pointwise uniformly simultaneously respectively fixed given known chosen arbitrary
+    at in on with from of as high equality particular addition order turn general fact inequality equation bound
+    definition assumption lemma theorem numbers? constants? functions? values? pairs? index indices rounds? steps?
+    times? terms? coordinates? points? iterations? samples? examples? arms? actions? players? experts? elements?
+    """,
+    *RANGES,
+)
+_SOME = Words("some exists? one but almost many several certain single half large small pewn- istnieje", NARROWING)
+_EXCEPTING = Words("except but other apart save such with satisfying where that which", HEDGE, NARROWING)
 
 
 @cache
 def _cue_of_word(word: str) -> Cue | None:
-    return next((cue for cue, pattern in _CUES.items() if pattern.fullmatch(word)), None)
+    return next((cue for cue, words in _CUES.items() if word in words), None)
 
 
 def cue_of(before: Sequence[str], sentence: Sequence[str]) -> Cue:
     """The nearest of the words before a formula that says how it is used. A goal outweighs what follows from it."""
-    is_english = any(map(_ENGLISH.fullmatch, sentence))
+    ignored = _AMBIGUOUS if _ENGLISH.among(sentence) else ()
     before = [_PAIRS.get(pair, pair[1]) for pair in pairwise(["", *before])]
-    cues = [cue for word in before if (cue := _cue_of_word(word)) and not (is_english and word in _AMBIGUOUS)]
-    if found(_NEGATION, before[-4:]) or (Cue.GOAL in cues and cues[-1] in (Cue.CONSEQUENCE, Cue.REASON)):
+    cues = [cue for word in before if word not in ignored and (cue := _cue_of_word(word))]
+    if _NEGATION.among(before[-4:]) or (Cue.GOAL in cues and cues[-1] in (Cue.CONSEQUENCE, Cue.REASON)):
         return Cue.GOAL
     return Cue.CASE if Cue.CASE in cues[-2:] else cues[-1] if cues else Cue.NONE
 
 
-def has_cue(cue: Cue, words: Sequence[str]) -> bool:
-    return any(_cue_of_word(word) is cue and word not in _AMBIGUOUS for word in words)
+def qualifies(after: Sequence[str], sentence: Sequence[str]) -> bool:
+    """Whether the words after a formula may keep it from holding as it is written, as "on average" does.
+
+    In English any word does so that is not known to be harmless, up to the end of the clause.
+    """
+    if not _ENGLISH.among(sentence):
+        clause = list(takewhile(lambda word: word not in AND, after[:3]))
+        return bool(HEDGE.among(clause) or _NEGATION.among(clause[:2]) or Cue.IF.among(clause[:1]))
+    if list(after[:1]) == [","] and _QUALIFYING.among(after[1:2]):
+        after = after[1:]
+    # "The" and "one" start a new clause, and "is the" a description.
+    if re.match(r"(?:the|this|one|(?:is|are) (?:an?|the|some|independent))\b", " ".join(after[:2])):
+        return False
+    return next((word for word in after if word in _NEW_CLAUSE or word not in _HARMLESS), ",") not in _NEW_CLAUSE
 
 
-def is_understood(word: str) -> bool:
-    patterns = (PLAIN, EVERY, RANDOM, VECTOR, INTEGER, REAL, POSITIVE, NONNEGATIVE, *_CUES.values())
-    return any(pattern.fullmatch(word) for pattern in patterns)
+def qualifies_definition(after: Sequence[str], sentence: Sequence[str]) -> bool:
+    """Words may go on about the name, as in "where f(x) = ... is convex", and leave the equation as it is."""
+    rest = dropwhile(lambda word: word in (",", "holds", "is", "true"), after)
+    return bool(_NEGATION.among(after[:2])) or qualifies([",", *rest], sentence)
 
 
-def found(pattern: re.Pattern[str], words: Sequence[str]) -> str:
-    """The first of the words that fits."""
-    return next(filter(pattern.fullmatch, words), "")
-
-
-def describes(word: str) -> bool:
-    """Whether it may stand right before a symbol to say what that is."""
-    kinds = (VECTOR, MATRIX, RANDOM, INTEGER, REAL, POSITIVE, NONNEGATIVE, NEGATIVE, NONPOSITIVE, OTHER_OBJECT)
-    return word in ("number", "numbers", "variable", "variables", "non") or any(kind.fullmatch(word) for kind in kinds)
-
-
-def ends_description(word: str) -> bool:
-    return bool(AND.fullmatch(word) or _PREPOSITION.fullmatch(word))
-
-
-def is_quantifier(before: Sequence[str]) -> bool:
+def quantifies(before: Sequence[str]) -> bool:
     """Whether the words before a formula make it run over all its values."""
-    return bool(found(EVERY, before) or found(_CUES[Cue.FOR], before[-1:]))
+    return bool(EVERY.among(before[-3:]) or _CUES[Cue.FOR].among(before[-1:]))
+
+
+def leaves_some_out(before: Sequence[str], after: Sequence[str], sentence: Sequence[str]) -> bool:
+    """Whether the words round an index may, as in "for most i" and "for all i except the first"."""
+    starts = [index for index, word in enumerate(before) if word in _CUES[Cue.FOR] or word in EVERY]
+    is_narrowed = bool(starts) and qualifies(before[starts[0] :], sentence)
+    return is_narrowed or bool(_SOME.among(before[-3:]) or _EXCEPTING.among(after[:1]))

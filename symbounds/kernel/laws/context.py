@@ -6,7 +6,7 @@ surely. Every operator that a fact mentions is taken to have a finite value, by 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -80,6 +80,16 @@ def outermost(term: sp.Basic, *kinds: type) -> Iterator[sp.Basic]:
     if not isinstance(term, Operator | sp.Sum):
         for arg in term.args:
             yield from outermost(arg, *kinds)
+
+
+def rewritten(term: sp.Basic, change: Callable[[sp.Basic], sp.Basic | None]) -> sp.Basic:
+    """Each outermost part for which `change` gives something is replaced, also under a binder."""
+    if (changed := change(term)) is not None:
+        return changed
+    args = tuple(rewritten(arg, change) for arg in term.args)
+    if args == term.args:
+        return term
+    return term.func(*args, evaluate=False) if isinstance(term, sp.Implies) else build(term.func, *args)
 
 
 def replaced(term: sp.Basic, old: sp.Basic, new: sp.Basic) -> sp.Basic:

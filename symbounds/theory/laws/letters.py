@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 import sympy as sp
 
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.spelling import default_spelling
-from symbounds.expr.symbols import Spelled, ordered
+from symbounds.expr.symbols import ordered
 from symbounds.expr.terms import nodes
 from symbounds.expr.terms.kinds import Is, said_to_be
 from symbounds.expr.terms.nodes import Application, Between, Binder, Indexed, Inner, Named, Norm, Statistic, Written
 from symbounds.kernel.laws.context import head_of, outermost
 from symbounds.kernel.proof import Stuck
 
-_UPPER_INDEX = re.compile(r"(.*)\^\{\(\s*(?:\\?[A-Za-z]+|[0-9]+)\s*\)\}")
 _USUALLY_RANDOM, _USUALLY_SCALAR = "WXYZ", ("alpha", "beta", "gamma", "epsilon", "eta", "lambda", "sigma")
 
 
@@ -92,38 +89,6 @@ def _defined_from(random: set[sp.Symbol], stated: Sequence[sp.Basic]) -> set[sp.
 
 def _said(kind: str, letters: set[sp.Symbol]) -> list[Is]:
     return [Is.of(kind, *ordered(letters))] if letters else []
-
-
-def upper_index(x: sp.Symbol) -> tuple[sp.Symbol, str] | None:
-    """The sequence and the name of the index, for a symbol that is written x^{(t)}."""
-    if not (found := _UPPER_INDEX.fullmatch(getattr(x, "tex", ""))):
-        return None
-    stem, _, index = x.name.rpartition("_")
-    return sequence_above(Spelled(stem, found[1])), index
-
-
-def sequence_above(x: sp.Symbol) -> sp.Symbol:
-    """The sequence whose index stands above the letter. That of x_i is another."""
-    return Spelled(f"{x.name}_above", f"{{{getattr(x, 'tex', '') or default_spelling(x.name)}^{{(\\cdot)}}}}")
-
-
-def with_upper_indices(term: sp.Basic) -> sp.Basic:
-    """The reader takes x^{(t)} for one symbol, which would be constant in a sum over t."""
-
-    def walk(part: sp.Basic, symbols: dict[str, sp.Symbol]) -> sp.Basic:
-        if part.is_Symbol and (found := upper_index(part)):
-            head, index = found
-            return Indexed(head, sp.Integer(index) if index.isdigit() else symbols.get(index, sp.Symbol(index)))
-        inner = symbols | {x.name: x for x in part.variables} if isinstance(part, Binder | sp.Sum) else symbols
-        args = tuple(walk(arg, inner) for arg in part.args)
-        if isinstance(part, Is):
-            args = tuple(map(head_of, args))
-        if isinstance(part, Indexed) and isinstance(args[0], Indexed):
-            return Indexed(*args[0].args, *args[1:])
-        return part if args == part.args else build(part.func, *args)
-
-    symbols = ordered(term.free_symbols)
-    return walk(term, {x.name: x for x in symbols}) if any(map(upper_index, symbols)) else term
 
 
 def with_names_freed(term: sp.Basic) -> sp.Basic:

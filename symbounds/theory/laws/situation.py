@@ -42,8 +42,7 @@ class Situation:
 
 def situation_of(lowered: Lowered, said: Sequence[sp.Basic], wherever_defined: bool) -> Situation:
     """Raises `Stuck` for a claim about vectors or matrices themselves, which do not obey the laws of numbers."""
-    terms = [opened(term) for term in (lowered.value, sp.Tuple(*lowered.hidden), *said)]
-    terms = [letters.with_names_freed(letters.with_upper_indices(term)) for term in terms]
+    terms = [letters.with_names_freed(opened(term)) for term in (lowered.value, sp.Tuple(*lowered.hidden), *said)]
     renaming = Renaming.of(*terms)
     written, hidden, *given = map(renaming.inward, terms)
     given += renaming.assumptions()
