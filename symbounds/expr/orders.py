@@ -1,8 +1,8 @@
-"""Asymptotic statements as SymPy objects."""
+"""Asymptotic and informal relations as SymPy objects."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Self
 
 import sympy as sp
 from sympy.core.symbol import Str
@@ -12,25 +12,30 @@ from sympy.logic.boolalg import Boolean
 KINDS = ("O", "o", "Omega", "omega", "Theta", "~", "O~", "Omega~", "Theta~")
 
 
-class Asymptotic(Boolean):
+class _Related(Boolean):
+    def __new__(cls, lhs: sp.Expr, rhs: sp.Expr, kind: str | Str) -> Self:
+        relation: Self = sp.Basic.__new__(cls, lhs, rhs, Str(str(kind)))
+        return relation
+
+    lhs = property(lambda self: self.args[0])
+    rhs = property(lambda self: self.args[1])
+    kind = property(lambda self: str(self.args[2]))
+
+
+class Asymptotic(_Related):
     """The claim lhs = kind(rhs), with `kind` one of `KINDS`."""
-
-    def __new__(cls, lhs: sp.Expr, rhs: sp.Expr, kind: str | Str) -> Asymptotic:
-        claim: Asymptotic = sp.Basic.__new__(cls, lhs, rhs, Str(str(kind)))
-        return claim
-
-    @property
-    def lhs(self) -> sp.Expr:
-        return self.args[0]
-
-    @property
-    def rhs(self) -> sp.Expr:
-        return self.args[1]
-
-    @property
-    def kind(self) -> str:
-        return str(self.args[2])
 
     def _sympystr(self, printer: Any) -> str:
         lhs, rhs = printer._print(self.lhs), printer._print(self.rhs)
         return f"{lhs} ~ {rhs}" if self.kind == "~" else f"{lhs} = {self.kind}({rhs})"
+
+
+class Informal(_Related):
+    r"""A relation that is neither true nor false. Its `kind` is `\approx`, `\ll`, `\gg`, `\propto` or `\to`."""
+
+    def _sympystr(self, printer: Any) -> str:
+        sign = {r"\approx": "~=", r"\ll": "<<", r"\gg": ">>", r"\to": "->", r"\propto": "∝"}[self.kind]
+        return f"{printer._print(self.lhs)} {sign} {printer._print(self.rhs)}"
+
+    def _latex(self, printer: Any) -> str:
+        return f"{printer._print(self.lhs)} {self.kind} {printer._print(self.rhs)}"

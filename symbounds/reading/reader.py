@@ -17,25 +17,26 @@ import sympy as sp
 from symbounds.expr.budget import within
 from symbounds.expr.domain import conjuncts
 from symbounds.expr.errors import LimitError, ParseError, SymboundsError, SymboundsWarning, Undefined, UnknownName
+from symbounds.expr.orders import Asymptotic
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.symbols import canonical_name
 from symbounds.expr.terms.lowering import Lowered, as_conditions, as_term, lower
+from symbounds.reading import definitions
 from symbounds.reading.grouping import clauses
 from symbounds.reading.grouping.brackets import grouped
 from symbounds.reading.grouping.rows import cut
 from symbounds.reading.numerals import MOST_CHARACTERS, as_number, read_number
-from symbounds.reading.parsing import definitions
 from symbounds.reading.parsing.applications import CONVENTIONS
 from symbounds.reading.parsing.letters import bound_letters
 from symbounds.reading.parsing.naming import settle_variants
 from symbounds.reading.parsing.operands import operand
 from symbounds.reading.parsing.parser import Parser
-from symbounds.reading.parsing.statements import Informal, Link
+from symbounds.reading.parsing.statements import Link
 from symbounds.reading.phrases import as_extrema
 from symbounds.reading.scanning.nodes import Node, Source, too_deep
 from symbounds.reading.scanning.scanner import scan
 
-__all__ = ["CONVENTIONS", "Informal", "Link", "Reading", "read", "read_conditions", "read_limit", "read_name"]
+__all__ = ["CONVENTIONS", "Link", "Reading", "read", "read_conditions", "read_limit", "read_name"]
 
 T = TypeVar("T")
 
@@ -246,7 +247,8 @@ def _with_remark(parser: Parser, reading: Reading, remark: list[Node], stated: l
     for_all = [x for letter in letters if (x := parser.read(letter)[0]) in symbols]
     reading = replace(reading, conditions=reading.conditions + _lowered(stated), for_all=(*reading.for_all, *for_all))
     names = {name for x in symbols for name in (x.name, x.name.partition("_")[0])}
-    kind = None if stated else clauses.reservation(remark, names)
+    with source.pointing_at(remark[0].start):
+        kind = None if stated else clauses.reservation(remark, names, reading.term.has(Asymptotic))
     return replace(reading, unread=(*reading.unread, (source.written(remark), kind))) if kind else reading
 
 

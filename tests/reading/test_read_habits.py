@@ -68,6 +68,7 @@ CLEAR = rows(r"""
     \ln\sqrt{n}                                             :: ln(n)/2
     \operatorname{ln}(x) + \mathrm{log}\, y + \text{exp}(c) :: ln(x) + ln(y) + exp(c)
     \exp\!\Big(-\frac{nt^2}{2}\Big)                         :: exp(-n*t*t/2)
+    \text{ln }x + 2\text{ log } y                           :: ln(x) + 2*ln(y)
     \exp{-\frac x2}                                         :: exp(-x/2)
     {\rm e}^{-x} + \operatorname{e}^{c} + \text{e}^{t}      :: exp(-x) + exp(c) + exp(t)
     2e^{-2\epsilon^2N}                                      :: 2*exp(-2*eps**2*N)

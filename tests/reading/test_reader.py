@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from symbounds.expr.domain import Domain, is_integer, is_real
 from symbounds.expr.errors import LimitError, ParseError, SymboundsError, SymboundsWarning
 from symbounds.expr.functions import Growth, U, kl
-from symbounds.expr.orders import Asymptotic
+from symbounds.expr.orders import Asymptotic, Informal
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.symbols import Spelled
 from symbounds.expr.terms.nodes import Probability
 from symbounds.expr.terms.operations import evaluated
 from symbounds.expr.terms.quantities import hidden_values
-from symbounds.reading.reader import Informal, read, read_conditions, read_limit, read_name
+from symbounds.reading.reader import read, read_conditions, read_limit, read_name
 from symbounds.typeset.printing import to_latex, to_text
 
 a, b, c, f, g, h, k, n, p, x, y, delta, epsilon = sp.symbols("a b c f g h k n p x y delta epsilon")

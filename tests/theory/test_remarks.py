@@ -28,6 +28,13 @@ TAIL = r"2e^{-n\epsilon^2} \le \delta"
         (r"x^2 \ge x \text{ except for } 0 < x < 1", "unknown"),
         (r"\ln n \le C \sqrt n \text{ where } C \text{ is a constant}", "unknown"),
         (r"x^2 \ge x \quad \text{by convexity of } x^2", "refuted"),
+        (r"x^2 \ge x \quad \text{(Jensen)}", "refuted"),
+        (r"\text{hence } x^2 \ge x", "refuted"),
+        (r"n^2 \ge 100 n \text{ as } n \to \infty", "unknown"),
+        (r"n^2 \ge 100 n \quad (n \to \infty)", "unknown"),
+        (r"2^n \ge n^3 \text{ asymptotically}", "unknown"),
+        (r"2n \le n \text{ up to constants}", "unknown"),
+        (r"h^{-1}(x) = 1/x^2 \text{ where } h(x) = x^2", "unknown"),
     ],
 )
 def test_a_claim_is_judged_with_its_remarks(claim, status):
@@ -57,6 +64,16 @@ def test_a_bound_refuses_a_condition_that_it_cannot_read(remark):
 def test_words_and_slips_are_no_products(text):
     with pytest.raises(sb.ParseError):
         sb.parse(text)
+
+
+@pytest.mark.parametrize("text", [r"\text{not } 0 \le x^2", r"x^2 \ge 0 \text{ is false}", r"x = x \text{ for no } x"])
+def test_words_that_deny_a_claim_are_not_set_aside(text):
+    with pytest.raises(sb.SymboundsError, match="deny"):
+        sb.check(text)
+
+
+def test_an_order_may_name_its_limit():
+    assert sb.check(r"n^2 = O(n) \text{ as } n \to \infty", limit="n -> oo").status == "refuted"
 
 
 def test_a_share_of_pi_is_an_angle():

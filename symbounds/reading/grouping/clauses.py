@@ -7,6 +7,7 @@ from collections.abc import Set
 from dataclasses import replace
 from enum import Enum, auto
 
+from symbounds.expr.errors import ParseError
 from symbounds.reading import vocabulary as v
 from symbounds.reading.grouping.rows import CONTINUES, ROW, trimmed
 from symbounds.reading.scanning.nodes import Node, at, descend, enclosed, holds, names_in, split, unbraced
@@ -15,13 +16,16 @@ _FILLERS = frozenset(["is", "are", "be", "a", "an", "any", "number", "numbers"])
 _QUALIFIES = re.compile(v.QUALIFIER, re.IGNORECASE)
 _JOINT = re.compile(rf"[,; ]*(?:and )?(?:({v.QUALIFIER}|for some)|(all|any|every|each))[, ]*", re.IGNORECASE)
 _JUSTIFIES = re.compile(
-    r"\W*(by|since|because|using|from|via|see|as (?!long|soon))\b(?!.*(provided|assuming))", re.IGNORECASE
+    r"\W*(by|since|because|using|from|via|see|hence|thus|therefore|we (have|get|obtain)|(so|as)(?! long| soon))\b"
+    r"(?!.*(provided|assuming))",
+    re.IGNORECASE,
 )
 _RESTRICTS = re.compile(
     r"\b(for|if|when|whenever|provided|given|assum\w+|suppos\w+|as (long|soon)|so long|unless|except|only|not|mod"
     r"|such|s\.t|subject|probability|whp|w\.h\.p|eventually|forall)\b",
     re.IGNORECASE,
 )
+_DENIES = re.compile(r"\W*(not\W*$|((it )?is (false|not true)|does not hold|fails|(holds )?for no)\b)", re.IGNORECASE)
 _CONFINES = re.compile(r"\b(large|small|even|odd|probability|at least|at most|exceeds)\b")
 
 
@@ -90,16 +94,25 @@ def clauses_of(remark: list[Node]) -> list[list[Node]]:
     return [trimmed(piece) for piece in pieces if any(node.kind != "prose" for node in trimmed(piece))]
 
 
-def reservation(remark: list[Node], symbols: Set[str]) -> Reservation | None:
-    """How a remark that was not read may bear on a formula, whose symbols have these names."""
-    text, named = _text(remark), names_in(remark)
-    is_about = bool(symbols & {*named, *re.findall(r"\b[A-Zb-z]\b", text)})
-    if _JUSTIFIES.match(text) or not (is_about or re.search(r"\b(probability|whp|w\.h\.p|eventually|mod)\b", text)):
-        return None
+def reservation(remark: list[Node], symbols: Set[str], is_order: bool) -> Reservation | None:
+    """How a remark that was not read may bear on a formula, whose symbols have these names.
+
+    A reason does not, nor does a name such as "(Jensen)", nor the limit of an order. Any other words may.
+    """
+    text = _text(remark)
+    if _DENIES.match(text):
+        raise ParseError("these words deny the formula. Write the opposite relation.")
+    is_about = bool(symbols & {*names_in(remark), *re.findall(r"\b[A-Zb-z]\b", text)})
+    is_limit, restricts = holds(list(descend(remark)), [r"\to"]), bool(_RESTRICTS.search(text))
+    if _JUSTIFIES.match(text):
+        return Reservation.DOUBT if is_limit and not is_order else None
     is_definite = holds(list(descend(remark)), v.RELATIONS - {r"\in"}) or _CONFINES.search(text)
-    if is_about and is_definite and qualifies(remark) and _RESTRICTS.search(text):
+    if is_about and is_definite and qualifies(remark) and restricts:
         return Reservation.CONDITION
-    return Reservation.DOUBT if _RESTRICTS.search(text) or re.search(r"\b(where|with|some|exists?)\b", text) else None
+    is_prose = remark[0].kind == "prose" and text[:1].islower() and not names_in(remark)
+    is_general = is_prose or re.search(r"\b(probability|whp|w\.h\.p|eventually|mod)\b", text)
+    binds = restricts or re.search(r"\b(where|with|some|exists?)\b", text)
+    return Reservation.DOUBT if is_general or (is_about and (binds or (is_limit and not is_order))) else None
 
 
 def _text(remark: list[Node]) -> str:

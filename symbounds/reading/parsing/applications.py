@@ -50,7 +50,7 @@ def lettered(parser: Parser, cursor: Cursor, letter: Letter) -> Piece:
     use = _Use(parser, cursor, letter)
     use.settle_shifted_index()
     if letter.key in parser.source.defined and use.bracket.is_group(*v.BRACKETS):
-        piece = use.application()
+        piece = use.application(is_defined=True)
     elif found := statistic(parser, cursor, letter):
         return found
     else:
@@ -180,8 +180,7 @@ class _Use:
             self._warn("is read as {}, not as {}.".format(*readings))
         if doubt.startswith("product"):
             return None
-        self._settle_superscript()
-        return self.application()
+        return self.application(is_defined=False)
 
     def _warn(self, how: str) -> None:
         self.source.warn(self.cursor.taken[0].start, self.bracket.end, how)
@@ -272,16 +271,14 @@ class _Use:
         if is_lone or not (self.is_number or is_plain or bracket.gap != TIGHT):
             self._warn("is read as a product, not as a function's value.")
 
-    def _settle_superscript(self) -> None:
+    def application(self, is_defined: bool) -> Piece:
         r"""On a function, -1 marks the inverse. Letters, as in A^j(t) and Q^\pi(s, a), mostly pick one of a family."""
         letter, power = self.letter, self.letter.power
         if is_minus_one(power) and self.word not in ("n", "m", "N"):
             letter.label, letter.power = power, []
-        elif names_in(power) and not letter.label and not holds(list(descend(power)), ["/", r"\frac"]):
+        elif names_in(power) and not (is_defined or letter.label or holds(list(descend(power)), ["/", r"\frac"])):
             self._warn("is read with an index above it, not as a power.")
             letter.label, letter.upper_index, letter.power = power, power, []
-
-    def application(self) -> Piece:
         self.cursor.take()
         return self._value_at(self.bracket)
 

@@ -21,8 +21,7 @@ from symbounds.reading.parsing.arithmetic import NO_OPERAND_AFTER, NO_OPERAND_BE
 from symbounds.reading.parsing.cursor import Cursor
 from symbounds.reading.parsing.letters import letter_uses
 from symbounds.reading.parsing.naming import Occurrence, new_names
-from symbounds.reading.parsing.sets import set_of
-from symbounds.reading.parsing.statements import Chain, Link, conjunction
+from symbounds.reading.parsing.statements import Chain, Link, conjunction, set_of
 from symbounds.reading.scanning.nodes import TIGHT, Node, Source, at, holds, split
 
 STATEMENT_SIGNS = v.RELATIONS | v.SEPARATORS

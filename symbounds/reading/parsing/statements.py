@@ -1,23 +1,24 @@
-"""Relations, chains of them, and the ways they combine."""
+"""Relations, the sets of numbers that may follow "in", and the ways in which relations combine."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import sympy as sp
-from sympy.core.symbol import Str
 from sympy.logic.boolalg import Boolean
 
+from symbounds.expr.domain import is_integer, is_real
 from symbounds.expr.errors import ParseError
-from symbounds.expr.orders import KINDS, Asymptotic
+from symbounds.expr.orders import KINDS, Asymptotic, Informal
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.terms.nodes import Member, Written
+from symbounds.expr.terms.nodes import Between, Member, Written
 from symbounds.expr.terms.operations import evaluated
 from symbounds.reading import vocabulary as v
-from symbounds.reading.parsing.sets import Members
-from symbounds.reading.scanning.nodes import Node, Source
+from symbounds.reading.parsing.cursor import Cursor
+from symbounds.reading.scanning.nodes import Node, Source, descend, split
 
 _EXACT = {r"\le": sp.Le, r"\ge": sp.Ge, "<": sp.Lt, ">": sp.Gt, "=": sp.Eq, ":=": sp.Eq, r"\ne": sp.Ne}
 _DIRECTIONS = {r"\le": 1, "<": 1, r"\ge": -1, ">": -1}
@@ -26,6 +27,12 @@ _ORDER_DIRECTIONS = {"O": 1, "o": 1, "O~": 1, "Omega": -1, "omega": -1, "Omega~"
 _WEAKER = {"O": ("O~", "o", "O"), "o": ("o", "O"), "Omega": ("Omega~", "omega", "Omega"), "omega": ("omega", "Omega"),
            "Theta": KINDS, "O~": ("O~",), "Omega~": ("Omega~",), "Theta~": ("O~", "Omega~", "Theta~")}  # fmt: skip
 _MISPLACED = "O(...) and its kin are read only as f = O(g), f <= O(g) or f = h + O(g)."
+# What a script on a number system says of its members' sign.
+_SIGNS = {"": "", "+": ">", "++": ">", "*": "!=", ">0": ">", r"\ge0": ">=", "0": ">=", "0+": ">=", "+0": ">=",
+          "-": "<", "<0": "<", r"\le0": "<=", r"\ge1": ">"}  # fmt: skip
+_SYSTEMS = {"R": "R", "Z": "Z", "N": "N", "Reals": "R", "Integers": "Z", "Naturals": "N", "reals": "R", "integers": "Z"}
+# A set is the tuple of the conditions on this member.
+_MEMBER = sp.Dummy()
 
 
 @dataclass(frozen=True)
@@ -40,25 +47,6 @@ class Link:
     @property
     def relation(self) -> sp.Basic:
         return evaluated(self.term)
-
-
-class Informal(Boolean):
-    r"""lhs `\approx`, `\ll`, `\gg`, `\propto` or `\to` rhs: a relation that is neither true nor false."""
-
-    def __new__(cls, lhs: sp.Expr, rhs: sp.Expr, sign: str | Str) -> Informal:
-        relation: Informal = sp.Basic.__new__(cls, lhs, rhs, Str(str(sign)))
-        return relation
-
-    lhs = property(lambda self: self.args[0])
-    rhs = property(lambda self: self.args[1])
-    sign = property(lambda self: str(self.args[2]))
-
-    def _sympystr(self, printer: Any) -> str:
-        sign = {r"\approx": "~=", r"\ll": "<<", r"\gg": ">>", r"\to": "->", r"\propto": "∝"}[self.sign]
-        return f"{printer._print(self.lhs)} {sign} {printer._print(self.rhs)}"
-
-    def _latex(self, printer: Any) -> str:
-        return f"{printer._print(self.lhs)} {self.sign} {printer._print(self.rhs)}"
 
 
 class Landau(sp.Function):
@@ -140,10 +128,10 @@ def _links(source: Source, item: Chain | sp.Basic) -> list[Link]:
     links = []
     for (left, right), sign in zip(pairwise(item.operands), item.signs, strict=True):
         with source.pointing_at(sign.start):
-            if not isinstance(left, sp.Expr) or not isinstance(right, sp.Expr | Members):
+            if not isinstance(left, sp.Expr) or not isinstance(right, sp.Expr | sp.Tuple):
                 raise ParseError("this relation needs one expression on each side.")
-            if isinstance(right, Members):
-                relations = right.conditions(without_order(left))
+            if isinstance(right, sp.Tuple):
+                relations = list(substitute(right, {_MEMBER: without_order(left)}))
             elif right.has(Landau):
                 relations = [_asymptotic(left, sign.text, right)]
             else:
@@ -189,3 +177,43 @@ def without_order(expr: sp.Expr) -> sp.Expr:
     if expr.has(Landau):
         raise ParseError(_MISPLACED)
     return expr
+
+
+def set_of(source: Source, nodes: list[Node], number: Callable[[list[Node]], sp.Expr]) -> sp.Tuple | None:
+    """The interval, range of integers or number system that these nodes name, if any. `number` reads an end."""
+    node, parts = nodes[0], split(nodes[0].children, [","])
+    if node.kind == "set":
+        return _number_system(node.text, node.tex, is_signless=node.text == "R")
+    if node.kind == "name" and node.text in _SYSTEMS:
+        below, above = (cursor := Cursor(source, nodes, 1)).scripts()
+        marks = "".join(n.text for n in descend([*below, *above, *nodes[cursor.index :]]) if not n.is_group("{"))
+        return _number_system(_SYSTEMS[node.text], _SIGNS[marks], is_signless=True) if marks in _SIGNS else None
+    if node.is_group("(", "[") and len(parts) == 2:
+        span = Between(number(parts[0]), number(parts[1]), node.text == "(", node.closer == ")")
+    elif node.is_group("[") and len(parts) == 1:
+        span = Between(1, number(parts[0]), integer=True)
+    elif node.is_group("{", r"\{") and _counts_up(parts):
+        span = Between(number(parts[0]), sp.oo if parts[-1][0].is_sign(r"\dots") else number(parts[-1]), integer=True)
+    else:
+        return None
+    if len(nodes) > 1:
+        raise source.error("a set stands where one number is needed.", node.start)
+    is_ray = not span.integer and (span.lo == -sp.oo) != (span.hi == sp.oo)
+    return sp.Tuple(*[is_real(_MEMBER)] * is_ray, *span.conditions(_MEMBER))
+
+
+def _number_system(letter: str, sign: str, is_signless: bool) -> sp.Tuple:
+    """The naturals start at 1 unless the sign says otherwise. "k integer" leaves k its default sign, and Z does not."""
+    whole = [is_integer(_MEMBER)] * (letter in ("N", "Z"))
+    if (whole and sign == ">") or (letter == "N" and sign in ("", "!=")):
+        return sp.Tuple(*whole, _MEMBER >= 1)
+    return sp.Tuple(*whole, sp.Rel(_MEMBER, 0, sign)) if sign else sp.Tuple(*[is_real(_MEMBER)] * is_signless, *whole)
+
+
+def _counts_up(parts: list[list[Node]]) -> bool:
+    r"""As in {0, 1}, {1, 2, 3, \dots} and {1, \dots, n}."""
+    texts = ["".join(node.text for node in part) for part in parts]
+    listed = texts[: texts.index(r"\dots")] if r"\dots" in texts[-2:] else texts
+    if not listed or not all(text.isdigit() and len(text) < 10 for text in listed) or not all(parts):
+        return False
+    return [int(text) - int(listed[0]) for text in listed] == list(range(len(listed)))

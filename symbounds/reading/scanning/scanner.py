@@ -36,6 +36,7 @@ _SWITCHED_WORD = re.compile(r"\s*([A-Za-z]+)")
 _DOUBLED = re.compile(r"frac|sqrt|log|ln|exp|le[fq ]|ge[q ]|delta|epsilon|varepsilon|math|cdot")
 _WORDS = re.compile(r"\s*\{(?!log|ln|exp|d\b)(?:[A-Za-z.]|\\?[ ,;]|~)+\}")
 _KEYWORDS = ("and", "or", "implies", "iff", "otherwise", "else")
+_OPERATORS = {"argmax", "argmin", "limsup", "liminf", "exp", "log", "ln", "sin", "cos", "det", "tr", "rank"}
 _PHRASE = re.compile(rf"(?:{'|'.join(v.CONNECTIVES)}|{v.QUALIFIER})(?= )")
 _PLACEMENT = re.compile(r"\[[tbc]\]")
 _ARRAY_OF_CASES = re.compile(r"\s*\\\{\s*\\begin(?=\{array\})")
@@ -354,8 +355,8 @@ class _Scanner:
             self.start, self.position = start, start + len(part)
             if not nested and (keyword := v.CONNECTIVES.get(bare := words.strip("., "), bare)) in _KEYWORDS:
                 self.sign(v.KEYWORDS[keyword])
-            elif not nested and words.replace(" ", "") in ("argmax", "argmin", "limsup", "liminf"):
-                self.sign("\\" + words.replace(" ", ""))
+            elif not nested and words.replace(" ", "") in _OPERATORS:
+                self.word(words.replace(" ", ""), v.UPRIGHT)
             elif not nested and words:
                 is_number = _TEXT_NUMBER.fullmatch(words)
                 self.emit("sign" if words in (".", ",", ";") else "number" if is_number else "prose", words)
