@@ -114,7 +114,7 @@ class Verdict:
         parts += [rf"\text{{as }} {limits}"] if limits else []
         parts += [rf"\text{{for }} {math(conditions)}"] if (conditions := self._unshown()) else []
         parts += [rf"\textbf{{{self.status}}}"] * (self.status != "proved")
-        lines = [line.render(math, lambda words: rf"\text{{{words}}}") for line in self.model]
+        lines = [line.render(math, lambda words: words and rf"\text{{{words}}}") for line in self.model]
         if witness := r";\ ".join(lines) or (self.witness and math(self.witness)):
             parts[-1] += rf" \text{{ at }} {witness}"
         return r" \quad ".join(parts)

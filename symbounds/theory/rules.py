@@ -250,7 +250,7 @@ def split_delta(first: Theorem, second: Theorem, share: Value = sp.S.Half, setti
     if not (part.is_Rational and 0 < part < 1):
         raise SymboundsError(f"the share of delta must be a fraction between 0 and 1, not {part}.")
     delta, _ = (_risk_of(theorem, "splitting delta") for theorem in (first, second))
-    second = second.subs({x: first.own(x) for x in second.free_symbols if x != first.own(x)})
+    second = second.in_symbols_of(first)
     if first.dimension and second.dimension and first.dimension != second.dimension:
         # Two classes must not share the one symbol S.
         first, second = first.with_stand_ins(), second.with_stand_ins()

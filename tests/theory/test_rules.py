@@ -1,6 +1,7 @@
 import math
 
 import pytest
+import sympy as sp
 
 import symbounds as sb
 
@@ -30,6 +31,14 @@ def test_splitting_delta():
     both = sb.split_delta(sb.bound(TAIL), sb.bound("exp(-m*epsilon) <= delta"), share=0.25)
     expected = math.sqrt(math.log(2 / 0.0125) / 200) + math.log(1 / 0.0375) / 100
     assert both.solve("epsilon").value(m=100, delta=0.05) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_splitting_delta_with_a_users_own_sympy_symbols(order):
+    m, epsilon, delta = sp.symbols("m epsilon delta", positive=True)
+    pair = sb.bound(2 * sp.exp(-2 * m * epsilon**2) <= delta), sb.theorem("hoeffding")
+    expected = math.sqrt(math.log(80) / 200) + math.sqrt(math.log(80) / 800)
+    assert sb.split_delta(*pair[::order]).value(m=100, n=400, delta=0.05) == pytest.approx(expected)
 
 
 def test_from_tail_to_expectation_and_back():

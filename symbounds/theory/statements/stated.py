@@ -274,6 +274,10 @@ class Stated(Statement):
         symbols = (x for x in symbols_within(formula) if not isinstance(x, Quantity) or not x.sort)
         return substitute(formula, {x: own[plain(x)] for x in symbols if plain(x) in own})
 
+    def in_symbols_of(self, other: Stated) -> Self:
+        """For a rule that joins two theorems. SymPy tells a symbol with assumptions from a plain one of its name."""
+        return self.revised(**self.mapped(other.own, *_FORMULAS, "stated_conditions", "likely"))
+
     def is_random(self, x: sp.Symbol) -> bool:
         return roles.depends_on_sample(x) or plain(x) in roles.letters(*self.random)
 
