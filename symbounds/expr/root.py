@@ -111,6 +111,10 @@ class ImplicitRoot(Searched):
     side = property(lambda self: int(self.args[4]))
     shape = property(lambda self: int(self.args[5]))
 
+    def end(self, side: int) -> sp.Expr:
+        """The end that it lies above (`side` 1) or below (-1)."""
+        return self.lo if side > 0 else self.hi
+
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         return set((self.f.free_symbols - {self.x}) | self.lo.free_symbols | self.hi.free_symbols)

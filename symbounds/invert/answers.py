@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import sympy as sp
 
@@ -54,19 +54,20 @@ class Located:
 
 
 def charted(question: Question, values: Values, digits: int) -> Charted:
-    found = _charted(question.problem, values, digits)
-    if not question.wholes:
-        return found
-    chart, trim = found.chart, partial(_trimmed, found.chart, question.wholes)
-    allowed = trim(found.allowed)
-    return Charted(chart, allowed, chart.common(allowed, trim(found.satisfy)))
+    chart, allowed, satisfy = vars(_charted(question.problem, values, digits)).values()
+    # Next to real values that satisfy the condition, it does not matter whether their end does too.
+    if question.ties and (chart.whole or not satisfy):
+        satisfy = chart.union(satisfy, chart.where_all(list(question.ties), chart.without(allowed, satisfy)))
+    if question.wholes:
+        for side in (1, -1):
+            allowed, satisfy = (_trimmed(chart, question.wholes, part, side) for part in (allowed, satisfy))
+        satisfy = chart.common(allowed, satisfy)
+    return Charted(chart, allowed, satisfy)
 
 
-def _trimmed(chart: SignChart, wholes: tuple[sp.Expr, ...], intervals: Intervals) -> Intervals:
-    """With each end moved inwards to the first value at which all the formulas are integers."""
-    for side in (1, -1):
-        intervals = [rest for interval in intervals for rest in _from_whole(chart, wholes, interval, side)]
-    return intervals
+def _trimmed(chart: SignChart, wholes: tuple[sp.Expr, ...], intervals: Intervals, side: int) -> Intervals:
+    """With their ends on one side moved inwards, to the first value at which all the formulas are integers."""
+    return [rest for interval in intervals for rest in _from_whole(chart, wholes, interval, side)]
 
 
 def _from_whole(chart: SignChart, wholes: tuple[sp.Expr, ...], interval: Interval, side: int) -> Intervals:
@@ -75,13 +76,12 @@ def _from_whole(chart: SignChart, wholes: tuple[sp.Expr, ...], interval: Interva
         if (cut := interval.end(side)).lo.is_infinite:
             return [interval]
         point = {**chart.values, chart.x: substitute(chart.exact(cut, side), chart.values)}
+        # At a pole there is no first such value.
         if not all(_is_met(c, point) for g in wholes for c in defined(g)):
-            # At a pole there is no first such value.
             return [interval]
-        odd = next((g for g in wholes if not _is_met(is_integer(g), point)), None)
-        if odd is None and chart.is_attained(cut, side):
+        if not (odd := [g for g in wholes if not _is_met(is_integer(g), point)]) and chart.is_attained(cut, side):
             return [interval]
-        g = wholes[0] if odd is None else odd
+        g = (odd or wholes)[0]
         k = floor_of(g, point) + 3
         while holds(build(sp.Le, g, sp.Integer(k)), point):
             k -= 1
@@ -149,14 +149,12 @@ def _where(chart: SignChart, region: Region, among: Intervals) -> Intervals:
     return chart.union(*(chart.where_all(_parts(piece, chart.x), among) for piece in region))
 
 
-@lru_cache(maxsize=2048)
-def _parts(piece: Piece, x: sp.Symbol) -> list[sp.Basic]:
-    return piece.parts(x)
+_parts = lru_cache(maxsize=2048)(Piece.parts)
 
 
 def locate(question: Question, lean: int, values: Values, digits: int) -> Located:
     """The end that is asked for. `lean` is the side of the general formula, which decides where nothing else does."""
-    problem, aim, side, _ = question
+    problem, aim, side = question[:3]
     if aim is Aim.NOT_RULED_OUT:
         failing = question._replace(problem=problem._replace(condition=negation(problem.condition)))
         return _past_failures(charted(failing, values, digits), lean)

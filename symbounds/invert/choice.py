@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 
 import sympy as sp
 from flint import arb
@@ -23,8 +22,8 @@ from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.algebra.probes import BITS, is_long, value
 from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.solving.regions import Piece, Region, relation
-from symbounds.kernel.solving.roots import Shape, slack, span
 from symbounds.kernel.solving.solution_sets import Problem, SolutionSet, solved
+from symbounds.kernel.solving.thresholds import Shape, unsolved
 from symbounds.prove.samples import samples
 
 Pattern = tuple[bool, bool]  # whether an inequality holds at the lower end of a range, and at the upper end
@@ -32,7 +31,7 @@ WINDOW: Pattern = (False, False)
 
 _POINTS, _VOTES = 24, 5
 # Distances from an end, as powers of 10. A logarithm needs the extreme ones to show where it is heading.
-_STEPS = (-12, -3, -1.5, -0.7, -0.3, 0, 0.3, 0.7, 1.2, 2, 3, 4.5, 6, 12, 40)
+_STEPS = [-12, -3, -1.5, -0.7, -0.3, 0, 0.3, 0.7, 1.2, 2, 3, 4.5, 6, 12, 40]
 _EXTREME = 10**9
 
 
@@ -42,40 +41,32 @@ def usual_side(role: Role) -> int:
 
 
 def shape_of(found: SolutionSet, piece: Piece, side: int | None) -> Shape:
-    x, f, ends = found.problem.x, slack(found, piece)[0], span(found, piece)
-    role, domain = found.domain.role(x), found.domain
+    (f, _, ends), x, domain = unsolved(found, piece), found.x, found.domain
     with suppress(DomainError):
         domain = domain.assuming(*(edge.on(x) for edge in piece.edges), *piece.conditions)
     # A root is real, so what is proved must hold between the integers too.
     domain = domain.with_range(x, replace(domain.range(x), integer=False))
-    if moves := _direction(f, x, domain):
+    if moves := trend(f, x, domain).direction:
         return Shape(moves, MONOTONE)
     slope = None
     with suppress(Stuck):
         slope = None if any(isinstance(c, sp.Ne) and c.has(x) for c in domain.constraints) else derivative(f, x)
-    pattern = _pattern(f, x, found.domain, ends)
-    if pattern == WINDOW:
+    if (pattern := _pattern(f, found, ends)) == WINDOW:
         peak = None if slope is None else _peak(slope, x, domain)
-        return Shape(side or usual_side(role), ANY if peak is None else MONOTONE, True, peak)
-    towards = (side or (-1 if role is Role.DIMENSION else 1)) if all(pattern) else 1 if pattern[1] else -1
-    if slope is not None and _direction(slope, x, domain) > 0:
+        return Shape(side or usual_side(found.role), ANY if peak is None else MONOTONE, True, peak)
+    towards = (side or (-1 if found.role is Role.DIMENSION else 1)) if all(pattern) else 1 if pattern[1] else -1
+    if slope is not None and trend(slope, x, domain).direction > 0:
         return Shape(towards, CONVEX)
     is_monotone = slope is not None and proof_of(relation(slope, towards, False, 0), domain)
     return Shape(towards, MONOTONE if is_monotone else ANY)
 
 
-def _direction(f: sp.Expr, x: sp.Symbol, domain: Domain) -> int:
-    return trend(f, x, domain).direction
-
-
 def _peak(slope: sp.Expr, x: sp.Symbol, domain: Domain) -> sp.Expr | None:
     """Where a function stops rising and starts to fall, if it does so once, at a point in closed form."""
     with suppress(SymboundsError):
-        rising = solved(Problem(relation(slope, 1, False, 0), x, domain))
-        if len(rising.pieces) == 1 and not rising.assumed:
-            (piece,) = rising.pieces
-            if len(piece.edges) == 1 and piece.on(-1) and not piece.conditions and not piece.unsolved:
-                return piece.edges[0].value
+        match solved(Problem(relation(slope, 1, False, 0), x, domain)):
+            case SolutionSet(assumed=[], pieces=[Piece([edge], conditions=[], unsolved=[])]) if edge.side < 0:
+                return edge.value
     return None
 
 
@@ -93,64 +84,55 @@ def proof_of(claim: sp.Basic, domain: Domain) -> Proved | None:
 
 def side_of(found: SolutionSet, region: Region) -> int:
     """1 if the formula is for the least value, -1 if it is for the greatest."""
-    role, edges = found.domain.role(found.problem.x), [edge for piece in region for edge in piece.edges]
-    sides = list(dict.fromkeys(edge.side for edge in [edge for edge in edges if edge.own] or edges))
-    if len(sides) < 2:
+    edges, usual = [edge for piece in region for edge in piece.edges], usual_side(found.role)
+    own = [edge for edge in edges if edge.own]
+    if len(sides := list(dict.fromkeys(edge.side for edge in own or edges))) < 2:
         return sides[0] if sides else 1
-    usual = usual_side(role)
+    is_sampled = not any(edge.value.has(ImplicitRoot) for edge in edges)
+    sets = {side: sum(_times_inside(found, e.value) for e in own if is_sampled and e.side == side) for side in sides}
     rays = [side for side in sides if any(piece.has_own(side) and not piece.on(-side) for piece in region)]
-    if any(edge.value.has(ImplicitRoot) for edge in edges):
-        return rays[0] if rays and role is Role.NONE else usual
-    sets = {side: _times_set(found, region, side) for side in sides}
-    if rays and role is Role.NONE:
+    if rays and found.role is Role.NONE:
         return max(rays, key=sets.__getitem__)
     return usual if sets[usual] or not sets[-usual] else -usual
 
 
-def _times_set(found: SolutionSet, region: Region, side: int) -> int:
-    """How often, at sample points, an edge of the inequality's own lies inside the domain."""
+def _times_inside(found: SolutionSet, edge: sp.Expr) -> int:
+    """At how many sample points an edge lies inside the domain."""
     table = samples(found.domain, is_long(found.problem.condition))
-    ends = [end for side in (1, -1) for end in found.ends[side] if not end.value.is_infinite]
-    count = 0
-    for edge in (edge for piece in region for edge in piece.on(side) if edge.own):
-        margins = [table.values(end.side * (edge.value - end.value)) for end in ends]
-        count += sum(
-            v.is_finite() and all(m > 0 for m in row)
-            for v, *row in zip(table.values(edge.value), *margins, strict=True)
-        )
-    return count
+    margins = [table.values(side * (edge - end.value)) for side in (1, -1) for end in found.finite_ends(side)]
+    return sum(v.is_finite() and all(m > 0 for m in row) for v, *row in zip(table.values(edge), *margins, strict=True))
 
 
-def _pattern(f: sp.Expr, x: sp.Symbol, domain: Domain, ends: dict[int, sp.Expr]) -> Pattern:
+def _pattern(f: sp.Expr, found: SolutionSet, ends: dict[int, sp.Expr]) -> Pattern:
     """How f >= 0 mostly fares at the two ends, at those sample points where it does not fare alike throughout."""
-    role, votes, is_met = domain.role(x), Counter[Pattern](), False
+    x, votes, is_met = found.x, Counter[Pattern](), False
+    usual = (False, True) if usual_side(found.role) > 0 else (True, False)
     # A binomial sum whose length and last index both grow has ever more terms that matter.
     is_slow = any(all(arg.has(x) for arg in node.args[:2]) for node in f.atoms(BinomialSum, BinomialTail))
-    if is_slow and role.is_count:
-        return False, True
+    if is_slow and found.role.is_count:
+        return usual
     is_plain = all(isinstance(node, sp.log | sp.exp) for node in f.atoms(sp.Function)) and not is_long(f)
-    steps = (-_EXTREME, *_STEPS, _EXTREME) if is_plain else _STEPS[: 10 if is_slow or f.has(sp.Sum) else None]
-    points = samples(domain, is_long(f)).points if f.free_symbols - {x} else ({},)
+    steps = [-_EXTREME, *_STEPS, _EXTREME] if is_plain else _STEPS[: 10 if is_slow or f.has(sp.Sum) else None]
+    if f.free_symbols - {x}:
+        points = samples(found.domain, is_long(f)).points[:_POINTS]
+    else:
+        points, steps = ({},), sorted({*steps, *(k / 8 for k in range(-24, 48))})
     with precision(BITS):
-        for point in islice(points, _POINTS):
+        for point in points:
             lo, hi = (None if ends[side].is_infinite else value(ends[side], point) for side in (1, -1))
-            places = _places(
-                lo, hi, steps if f.free_symbols - {x} else sorted({*steps, *(k / 8 for k in range(-24, 48))})
-            )
-            slacks = [value(f, point | {x: place}) for place in places]
+            slacks = [value(f, point | {x: place}) for place in _places(lo, hi, steps)]
             signs = [bool(v > 0) for v in slacks if v > 0 or v < 0]
             is_met |= any(signs)
             if len(set(signs)) == 2:
                 votes[signs[0], signs[-1]] += 1
             if votes.total() == _VOTES:
                 break
-    usual = (False, True) if usual_side(role) > 0 else (True, False)
     if votes[WINDOW] and not votes[usual]:
         return WINDOW
     return votes.most_common(1)[0][0] if votes else (True, True) if is_met else WINDOW
 
 
-def _places(lo: arb | None, hi: arb | None, steps: tuple[float, ...] | list[float]) -> list[arb]:
+def _places(lo: arb | None, hi: arb | None, steps: list[float]) -> list[arb]:
     def place(t: arb) -> arb:
         if lo is None:
             return t - 1 / t if hi is None else hi - 1 / t

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -17,6 +18,7 @@ from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.proof import Proved
 from symbounds.kernel.rules.logic import cite, discharge, instantiate
 from symbounds.kernel.solving.regions import relation
+from symbounds.kernel.solving.terms import distribute
 
 a, b, c, k, n, p, q, t, x = sp.symbols("a b c k n p q t x")
 Values = dict[sp.Symbol, sp.Expr]
@@ -31,6 +33,8 @@ class Estimate:
     bound: sp.Expr
     conditions: tuple[sp.Basic, ...] = ()
     source: str | None = None
+    # From the arguments of a function to the letters' values, unless those are the arguments themselves.
+    letters: Callable[..., Values] | None = None
 
     def applies(self, values: Values, domain: Domain) -> bool:
         return all(evident(substitute(condition, values), domain) for condition in self.conditions)
@@ -50,21 +54,39 @@ class Estimate:
         return found
 
 
-U_ABOVE = Estimate(U(c), 1, c + log(2 * c), (c >= 1,))
-U_BELOW = Estimate(U(c), -1, c + log(c), (c >= 1,))
-U_CLOSE_BELOW = Estimate(U(c), -1, c + log(c + log(c)), (c >= 1,))
-U_BRANCH_BELOW = Estimate(U(c), -1, 1 + sqrt(2 * (c - 1)) + 2 * (c - 1) / 3, (c >= 1,))
+def fitting(table: Iterable[Estimate], node: sp.Expr, direction: int, domain: Domain) -> list[tuple[Estimate, Values]]:
+    """The estimates of a function that evidently apply. If none does, those with the last one's conditions."""
+    found = [
+        (each, each.letters(*node.args) if each.letters else dict(zip(each.pattern.args, node.args, strict=True)))
+        for each in table
+        if (each.pattern.func, each.direction) == (node.func, direction)
+    ]
+    sure = [(each, values) for each, values in found if each.applies(values, domain)]
+    return sure or [(each, values) for each, values in found if each.conditions == found[-1][0].conditions]
+
+
+def _from_branch_point(z: sp.Expr) -> Values:
+    return {c: distribute(E * z + 1)}
+
+
 U_TANGENT = Estimate(U(c), 1, (c + log(t) - 1) * t / (t - 1), (c >= 1, t > 1))
-W_ABOVE = Estimate(LambertW(x), 1, log((x + t) / (1 + log(t))), (x >= 0, t >= 1))
-W_BELOW = Estimate(LambertW(x), -1, log(x / log(1 + x)), (x > 0,))
-W_NEGATIVE_ABOVE = Estimate(LambertW(x), 1, x / (1 + x), (x <= 0,))
-W_NEGATIVE_BELOW = Estimate(LambertW(x), -1, x / (1 + (E - 1) * x), (x <= 0,))
-# For an argument of either sign, by its distance c = e x + 1 from the branch point.
-W_BRANCH_ABOVE = Estimate(LambertW((c - 1) / E), 1, log(1 + sqrt(2 * c) + 2 * c / 3) - 1, (c >= 0,))
-W_BRANCH_BELOW = Estimate(LambertW((c - 1) / E), -1, log(1 + sqrt(2 * c)) - 1, (c >= 0,))
 SPLIT_ROOT = Estimate(sqrt(a + b**2), 1, sqrt(a) + b, (a >= 0, b >= 0))
 
-# For the functions that keep an inequality from having a closed form. The first that applies is used.
+# The simplest come first. A bound with the letter t is exact where t is exp(W(x)).
+LAMBERT = (
+    Estimate(U(c), 1, c + log(2 * c), (c >= 1,)),
+    Estimate(U(c), -1, c + log(c), (c >= 1,)),
+    Estimate(U(c), -1, c + log(c + log(c)), (c >= 1,)),
+    Estimate(U(c), -1, 1 + sqrt(2 * (c - 1)) + 2 * (c - 1) / 3, (c >= 1,)),
+    Estimate(LambertW(x), 1, x / (1 + x), (x <= 0,)),
+    Estimate(LambertW(x), -1, x / (1 + (E - 1) * x), (x <= 0,)),
+    Estimate(LambertW(x), 1, log((x + t) / (1 + log(t))), (x >= 0, t >= 1), letters=lambda z: {x: z, t: 1 + z}),
+    Estimate(LambertW(x), -1, log(x / log(1 + x)), (x > 0,)),
+    Estimate(LambertW((c - 1) / E), 1, log(1 + sqrt(2 * c) + 2 * c / 3) - 1, (c >= 0,), letters=_from_branch_point),
+    Estimate(LambertW((c - 1) / E), -1, log(1 + sqrt(2 * c)) - 1, (c >= 0,), letters=_from_branch_point),
+)
+
+# For the functions that keep an inequality from having a closed form.
 CLASSICAL = (
     Estimate(kl(q, p), -1, (p - q) ** 2 / (2 * p), (q >= 0, p >= q)),
     Estimate(kl(q, p), -1, 2 * (p - q) ** 2, (q >= 0,)),

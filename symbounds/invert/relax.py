@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from operator import itemgetter
+from operator import eq, itemgetter
 
 import sympy as sp
 
@@ -25,24 +25,23 @@ from symbounds.expr.terms.definedness import defined
 from symbounds.expr.terms.nodes import Extremum
 from symbounds.invert import estimates as es
 from symbounds.invert.choice import proof_of
-from symbounds.invert.solve import SECONDS, Aim, Inversion, invert, real_domain
-from symbounds.invert.textbook import is_short, round_up, textbook
+from symbounds.invert.solve import SECONDS, Aim, Inversion, beyond, invert, real_domain
+from symbounds.invert.textbook import round_up, rounded, textbook
 from symbounds.kernel.algebra.probes import typical
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.algebra.simplify import is_much_shorter, length
 from symbounds.kernel.algebra.solver import shows
 from symbounds.kernel.evaluation.exact import to_mpf
 from symbounds.kernel.proof import Proved, Stuck, fresh
-from symbounds.kernel.rules.logic import conjoin, discharge, evaluate, instantiate
+from symbounds.kernel.rules.logic import conjoin, discharge, instantiate
 from symbounds.kernel.rules.obligations import where_defined
 from symbounds.kernel.solving import bounding
-from symbounds.kernel.solving.bounding import SPECIAL, estimate, followed, loosened
+from symbounds.kernel.solving.bounding import SPECIAL, Lemmas, estimate, followed, loosened
 from symbounds.kernel.solving.fixed_point import iterate, outgrow
-from symbounds.kernel.solving.regions import Edge, relation
-from symbounds.kernel.solving.roots import Shape
+from symbounds.kernel.solving.regions import Comparison, Edge
 from symbounds.kernel.solving.solution_sets import Problem, solved
-from symbounds.kernel.solving.terms import distribute, root_of_square
-from symbounds.kernel.solving.thresholds import sufficient
+from symbounds.kernel.solving.terms import powers, root_of_square
+from symbounds.kernel.solving.thresholds import Shape, sufficient
 
 Point = Mapping[sp.Symbol, sp.Expr]
 
@@ -50,7 +49,6 @@ _MOST_DEPTH = 3
 _CLOSE = 0.15  # a loss at the tuning point, in proportion, that ends the search for a better formula
 _MOST_BULK = 2  # likewise without such a point: its length, over that of the inequality
 _LEVELS = tuple(map(sp.Rational, ("4", "2", "10", "1", "30")))  # the first serves without a tuning point
-_LEAST_SHARE = 2  # per cent
 _MOST_FACTOR = 4
 _INSIDE = 0.1  # of a window's width
 
@@ -68,7 +66,7 @@ class Relaxation:
     has_exits: bool
 
 
-def relax(exact: Inversion, near: Point | None, choices: bounding.Lemmas) -> Relaxation:
+def relax(exact: Inversion, near: Point | None, choices: Lemmas) -> Relaxation:
     """An elementary threshold, valid on the whole domain. Its constants are chosen to be tight at `near`.
 
     `choices` offers a bound on each infimum or supremum.
@@ -77,47 +75,36 @@ def relax(exact: Inversion, near: Point | None, choices: bounding.Lemmas) -> Rel
     def give_up() -> Relaxation:
         raise Undecided(f"no elementary formula was found in {SECONDS} s.")
 
-    try:
+    with suppress(Stuck):
         return within(SECONDS, lambda: _relaxation(exact, _Relaxer(near, choices)), give_up)
-    except Stuck:
-        is_limit = exact.question.aim is Aim.SUFFICIENT and exact.edge.side < 0
-        advice = " For an upper limit that every solution keeps, solve with necessary=True." * is_limit
-        raise Undecided(
-            f"no elementary formula was found that is provably on the safe side of this one.{advice}"
-        ) from None
+    is_limit = exact.question.aim is Aim.SUFFICIENT and exact.edge.side < 0
+    advice = " For an upper limit that every solution keeps, solve with necessary=True." * is_limit
+    raise Undecided(f"no elementary formula was found that is provably on the safe side of this one.{advice}")
 
 
 def _relaxation(exact: Inversion, relaxer: _Relaxer) -> Relaxation:
-    (condition, x, domain), aim = exact.question.problem, exact.question.aim
-    fact, stated = exact.fact, domain.inequalities()
+    (condition, x, domain), aim, fact = exact.question.problem, exact.question.aim, exact.fact
     if aim is Aim.SUFFICIENT and any(proviso.has(ImplicitRoot) for proviso in exact.provisos):
-        # Each end of a window without a closed form gets its share of the inequality.
-        ends = (relaxer.point(e.value, exact.found.others, x) for e in (exact.edge, *exact.threshold.far[:1]))
-        point = _inside(x, *ends)
-        simpler = _simpler(condition, domain, partial(relaxer.shared, x, point))
+        # Each end of a window without a closed form gets its share of the inequality. Shares that are exact at an end
+        # would leave no other value, so they are taken a little inside.
+        points = [relaxer.point(e.value, exact.found.others, x) for e in (exact.edge, *exact.threshold.far[:1])]
+        a, b = float(points[0][x]), float(points[-1][x])
+        inside = {**points[0], x: sp.Rational(a * (b / a) ** _INSIDE if a * b > 0 else a + (b - a) * _INSIDE)}
+        simpler = _simpler(condition, domain, _Search(x, exact.edge.side, inside, relaxer.near is not None).shared)
         exact = invert(simpler.conclusion.args[0], x, domain, side=exact.edge.side)
         fact = followed(exact.fact, simpler)
-    edge = exact.edge
+    edge, has_exits = exact.edge, exact.threshold.has_exits
     others = fact.domain.without(x).assuming(*map(is_real, edge.value.atoms(Extremum)))
     # A tuned formula is one for every case. Otherwise the cases in which every value will do stay apart.
-    has_exits = exact.threshold.has_exits
     direction = edge.side if aim is Aim.SUFFICIENT else -edge.side
     bound = relaxer.finished(edge.value, direction, others, is_one_case=relaxer.near is not None or not has_exits)
     if aim is Aim.NOT_RULED_OUT:
         return Relaxation(replace(edge, value=bound.conclusion.rhs), exact.provisos, conjoin(fact, bound), False)
     fact = bounding.moved_edge(fact, x, bound)
-    for far in exact.threshold.far:
-        if far.value.has(*SPECIAL):
-            fact = bounding.moved_edge(fact, x, relaxer.finished(far.value, far.side, others, is_one_case=False))
+    for far in (far for far in exact.threshold.far if far.value.has(*SPECIAL)):
+        fact = bounding.moved_edge(fact, x, relaxer.finished(far.value, far.side, others, is_one_case=False))
     value = fact.conclusion.args[aim is Aim.NECESSARY].rhs
-    provisos = tuple(c for c in fact.domain.inequalities() if c not in stated)
-    return Relaxation(replace(edge, value=value), provisos, fact, has_exits and value.is_Piecewise)
-
-
-def _inside(x: sp.Symbol, end: Point, far: Point | None = None) -> Point:
-    """A point of a window near one end. Shares that are exact at the end itself would leave no other value."""
-    a, b = float(end[x]), float((far or end)[x])
-    return {**end, x: sp.Rational(a * (b / a) ** _INSIDE if a * b > 0 else a + (b - a) * _INSIDE)}
+    return Relaxation(replace(edge, value=value), beyond(fact, domain), fact, has_exits and value.is_Piecewise)
 
 
 def _unconditional(fact: Proved, domain: Domain) -> Proved:
@@ -134,46 +121,19 @@ def _unconditional(fact: Proved, domain: Domain) -> Proved:
     return fact
 
 
-def _simpler(condition: sp.Basic, domain: Domain, lemmas: bounding.Lemmas) -> Proved:
+def _simpler(condition: sp.Basic, domain: Domain, lemmas: Lemmas) -> Proved:
     """That another inequality implies this one."""
     domain = where_defined(domain, condition)
-    bound = estimate(bounding.comparison(condition).slack, -1, domain, lemmas)
+    bound = estimate(Comparison.of(condition).slack, -1, domain, lemmas)
     if not bound.premises:
         raise Stuck
     return bounding.stronger(condition, bound, domain)
-
-
-def _solved(condition: sp.Basic, x: sp.Symbol, side: int, domain: Domain) -> Proved:
-    """That the condition holds beyond an edge. Unlike `invert`, it spends no time on the shapes of roots."""
-    problem = Problem(condition, x, real_domain(condition, domain))
-    pieces = solved(problem).pieces
-    if all(piece.on(-side) for piece in pieces):
-        raise Stuck
-    return sufficient(problem, tuple(Shape(side) if piece.unsolved else None for piece in pieces), side, None)
 
 
 def _value(formula: sp.Expr, point: Point) -> float:
     with suppress(SymboundsError, OverflowError):
         return float(to_mpf(formula, point, 5))
     return math.nan
-
-
-def _loss(formula: sp.Expr, x: sp.Symbol, side: int, point: Point) -> float:
-    """How far a formula is beyond the exact value of x, in proportion."""
-    loss = side * (_value(formula, point) - float(point[x])) / (abs(float(point[x])) or 1)
-    return math.inf if math.isnan(loss) else loss
-
-
-def _is_far(formula: sp.Expr, root: sp.Expr, point: Point) -> bool:
-    """Whether a formula is so far off that having none is better. A tangent is, away from where it touches."""
-    smaller, greater = sorted((_value(formula, point), _value(root, point)))
-    return greater > _MOST_FACTOR * smaller and greater > 0
-
-
-def _rounded(node: sp.Expr, way: int, domain: Domain) -> Proved | None:
-    if node.free_symbols or node.is_infinite or is_short(node):
-        return None
-    return evaluate(relation(node, -way, False, way * round_up(way * node)), {})
 
 
 def _one_case(node: sp.Expr, way: int, domain: Domain) -> Proved | None:
@@ -185,13 +145,15 @@ def _one_case(node: sp.Expr, way: int, domain: Domain) -> Proved | None:
 
 @dataclass(frozen=True)
 class _Relaxer:
+    """Bounds each special part of a formula. `depth` counts the implicit roots that led to it."""
+
     near: Point | None
-    choices: bounding.Lemmas
+    choices: Lemmas
     depth: int = 0
 
     def finished(self, expr: sp.Expr, direction: int, domain: Domain, is_one_case: bool) -> Proved:
         """An elementary bound as it is printed: simplified, in one case if possible, and with short constants."""
-        bound = self.bound(expr, direction, domain)
+        bound = self._bound(expr, direction, domain)
         if bound.conclusion.rhs == expr:
             simpler = loosened(bound)
             return simpler if is_much_shorter(simpler.conclusion.rhs, expr) else bound
@@ -200,10 +162,10 @@ class _Relaxer:
         if self.near is None or not expr.has(U):
             bound = loosened(bound)
         if expr.has(ImplicitRoot) or (self.near is not None and expr.has(*SPECIAL)):
-            bound = followed(bound, estimate(bound.conclusion.rhs, direction, domain, _rounded))
+            bound = followed(bound, estimate(bound.conclusion.rhs, direction, domain, rounded))
         return bound
 
-    def bound(self, expr: sp.Expr, direction: int, domain: Domain) -> Proved:
+    def _bound(self, expr: sp.Expr, direction: int, domain: Domain) -> Proved:
         found = estimate(expr, direction, domain, self._lemma)
         if found.conclusion.rhs.has(*SPECIAL):
             raise Stuck
@@ -221,35 +183,26 @@ class _Relaxer:
         return dict(self.near or {})
 
     def _at_near(self, expr: sp.Expr) -> sp.Rational:
-        try:
+        with suppress(Undefined):
             return round_up(substitute(expr, {x: Held(value) for x, value in self._tuning(expr).items()}))
-        except Undefined:
-            raise DomainError("the formula is not real at the point to tune it to.") from None
+        raise DomainError("the formula is not real at the point to tune it to.")
 
     def _lemma(self, node: sp.Expr, way: int, domain: Domain) -> Proved | None:
         if isinstance(node, ImplicitRoot):
-            return self._root(node, way, domain)
+            return self._root(node, way, domain) if self.depth < _MOST_DEPTH else None
         if (chosen := self.choices(node, way, domain)) is not None:
-            return followed(chosen, self.bound(chosen.conclusion.rhs, way, chosen.domain))
+            return followed(chosen, self._bound(chosen.conclusion.rhs, way, chosen.domain))
         roots = [factor for factor in sp.Mul.make_args(node) if isinstance(factor, U)]
         # The tangent is real for all values, so that the cases of an inner solution can be joined.
-        if (
-            (self.near is not None or self.depth)
-            and way > 0
-            and len(roots) == 1
-            and not (scale := node / roots[0]).has(*SPECIAL)
-        ):
+        wants_tangent = way > 0 and (self.near is not None or self.depth)
+        if wants_tangent and len(roots) == 1 and not (scale := node / roots[0]).has(*SPECIAL):
             return self._tangent(scale, roots[0], domain) if sign_on(scale, domain).is_positive else None
-        if isinstance(node, U):
-            below, values = es.U_BELOW, {es.c: node.args[0]}
-            if self.near is not None and way < 0:
-                near = self._tuning(node)
-                below = max(
-                    es.U_CLOSE_BELOW, es.U_BRANCH_BELOW, key=lambda e: _value(substitute(e.bound, values), near)
-                )
-            return (es.U_ABOVE if way > 0 else below).at(values, domain)
-        if isinstance(node, sp.LambertW):
-            return self._lambert(node.args[0], way, domain)
+        if fits := es.fitting(es.LAMBERT, node, way, domain):
+            if self.near is not None:
+                near, touch = self._tuning(node), sp.exp(node, evaluate=False)
+                fits = [(each, v | {es.t: self._at_near(touch)} if es.t in v else v) for each, v in fits]
+                fits.sort(key=lambda fit: way * _value(substitute(fit[0].bound, fit[1]), near))
+            return fits[0][0].at(fits[0][1], domain)
         if node.is_Pow and node.exp == sp.S.Half and node.base.is_Add and way > 0 and not node.has(*SPECIAL):
             return self._split_root(node, domain)
         return None
@@ -264,76 +217,121 @@ class _Relaxer:
             return _unconditional(loosened(bound, formula), domain)
         return bound
 
-    def _lambert(self, x: sp.Expr, way: int, domain: Domain) -> Proved:
-        if sign_on(x, domain).is_nonpositive:
-            return (es.W_NEGATIVE_ABOVE if way > 0 else es.W_NEGATIVE_BELOW).at({es.x: x}, domain)
-        if not sign_on(x, domain).is_positive:
-            return (es.W_BRANCH_ABOVE if way > 0 else es.W_BRANCH_BELOW).at({es.c: distribute(sp.E * x + 1)}, domain)
-        if way < 0:
-            return es.W_BELOW.at({es.x: x}, domain)
-        t = 1 + x if self.near is None else self._at_near(sp.exp(sp.LambertW(x, evaluate=False)))
-        return es.W_ABOVE.at({es.x: x, es.t: t}, domain)
-
     def _split_root(self, root: sp.Pow, domain: Domain) -> Proved | None:
         """sqrt(a + b**2), in the root of a quadratic."""
         for term in sorted(root.base.args, key=sp.count_ops, reverse=True):
             b = root_of_square(term, domain) if term.is_Mul else None
             if b is not None and es.SPLIT_ROOT.applies(values := {es.a: root.base - term, es.b: b}, domain):
-                loss = substitute(es.SPLIT_ROOT.bound / es.SPLIT_ROOT.pattern, values) - 1
+                loss = substitute(es.SPLIT_ROOT.bound, values) / root - 1
                 is_loose = self.near is not None and _value(loss, self.near) > _CLOSE / 3
                 return None if is_loose or b**2 != term else es.SPLIT_ROOT.at(values, domain)
         return None
 
     def _root(self, root: ImplicitRoot, way: int, domain: Domain) -> Proved | None:
         """The first bound that is close at the tuning point or, without one, short. Failing that, the best."""
-        if self.depth >= _MOST_DEPTH:
-            return None
         x = fresh(root.x.name, domain, *root.free_symbols)
-        condition, interval = bounding.beyond_root(root, x, way), bounding.interval_of(root, x, domain)
-        point, deeper = self.point(root, domain, x), replace(self, depth=self.depth + 1)
+        search = _Search(x, way, self.point(root, domain, x), self.near is not None)
+        usual, last_resorts = search.attempts(*bounding.beyond_root(root, x, way, domain))
         found: list[tuple[float, Proved]] = []
-        usual, last_resorts = self._attempts(condition, x, way, interval, point)
         for attempt in (*usual, *last_resorts):
-            if found and attempt in last_resorts[: None if self.near is None else 1]:
+            if found and attempt in last_resorts[: 1 if search.is_tuned else None]:
                 break
             with suppress(Stuck, SymboundsError):
                 bound = _unconditional(bounding.root_bound(root, attempt(), domain), domain)
-                bound = followed(bound, deeper.bound(bound.conclusion.rhs, way, domain))
+                bound = followed(bound, replace(self, depth=self.depth + 1)._bound(bound.conclusion.rhs, way, domain))
                 formula = bound.conclusion.rhs
-                if attempt in last_resorts and _is_far(formula, root, point):
-                    continue
+                if attempt in last_resorts:
+                    # Away from where it touches, a tangent is so far off that having no formula is better.
+                    smaller, greater = sorted(_value(each, search.point) for each in (formula, root))
+                    if greater > max(_MOST_FACTOR * smaller, 0):
+                        continue
                 bulk = length(formula)[0] / length(root.f)[0] - _MOST_BULK
-                found.append((bulk if self.near is None else _loss(formula, x, way, point) - _CLOSE, bound))
+                found.append((search.loss(formula) - _CLOSE if search.is_tuned else bulk, bound))
                 if found[-1][0] <= 0:
-                    return bound
+                    break
         return min(found, key=itemgetter(0))[1] if found else None
 
-    def _attempts(
-        self, condition: sp.Basic, x: sp.Symbol, side: int, domain: Domain, point: Point
-    ) -> tuple[list[Callable[[], Proved]], ...]:
-        """The usual ways to prove that the condition holds beyond an edge, and last resorts.
 
-        The edge may hold a simpler root.
-        """
+@dataclass(frozen=True)
+class _Search:
+    """Ways to prove that an inequality holds for all `x` beyond an edge. The edge may hold a simpler root.
 
-        def through(lemmas: bounding.Lemmas) -> Proved:
-            simpler = _simpler(condition, domain, lemmas)
-            parts = sp.And.make_args(simpler.conclusion.args[0])
-            return followed(bounding.all_beyond(*(_solved(part, x, side, domain) for part in parts)), simpler)
+    If it `is_tuned`, the `point` has the exact threshold for `x`.
+    """
 
-        classical, dominant = (partial(through, partial(lemmas, x)) for lemmas in (_classical, _dominant))
-        shared = partial(through, partial(self.shared, x, point))
-        slow = partial(self._slow_logarithms, condition, x, side, domain, point)
+    x: sp.Symbol
+    side: int
+    point: Point
+    is_tuned: bool
+
+    def loss(self, formula: sp.Expr) -> float:
+        """How far a formula is beyond the exact value, in proportion."""
+        exact = float(self.point[self.x])
+        loss = self.side * (_value(formula, self.point) - exact) / (abs(exact) or 1)
+        return math.inf if math.isnan(loss) else loss
+
+    def attempts(self, condition: sp.Basic, domain: Domain) -> tuple[list[Callable[[], Proved]], ...]:
+        """The usual ways, and last resorts."""
+
+        def through(lemmas: Lemmas) -> Callable[[], Proved]:
+            return partial(self._through, condition, domain, lemmas)
+
+        slow: Callable[[], Proved] = partial(self._slow_logarithms, condition, domain)
+        classical = through(partial(_by_table, es.CLASSICAL, lambda node: self.x in node.free_symbols))
+        dominant, shared = through(self._dominant), through(self.shared)
+        finely = through(partial(self.shared, parts=10_000))
         # Shares give the simplest formula, but only those from a tuning point give a tight one.
-        usual = [classical, slow, dominant, shared] if self.near is None else [classical, dominant, shared, slow]
-        parts = [*sp.ordered(node for node in condition.atoms(sp.exp, sp.log) if node.has(x))][::-1]
-        return list(usual), [partial(through, partial(_linear, part)) for part in parts]
+        usual = [classical, dominant, shared, slow, finely] if self.is_tuned else [classical, slow, dominant, shared]
+        parts = [*sp.ordered(node for node in condition.atoms(sp.exp, sp.log) if node.has(self.x))][::-1]
+        return usual, [through(partial(_by_table, es.LINEAR, partial(eq, part))) for part in parts]
 
-    def _slow_logarithms(self, condition: sp.Basic, x: sp.Symbol, side: int, domain: Domain, point: Point) -> Proved:
+    def _through(self, condition: sp.Basic, domain: Domain, lemmas: Lemmas) -> Proved:
+        simpler = _simpler(condition, domain, lemmas)
+        parts = sp.And.make_args(simpler.conclusion.args[0])
+        return followed(bounding.all_beyond(*(self._solved(part, domain) for part in parts)), simpler)
+
+    def _solved(self, condition: sp.Basic, domain: Domain) -> Proved:
+        """Unlike `invert`, it spends no time on the shapes of roots."""
+        problem = Problem(condition, self.x, real_domain(condition, domain))
+        pieces = solved(problem).pieces
+        if all(piece.on(-self.side) for piece in pieces):
+            raise Stuck
+        return sufficient(problem, (Shape(self.side),) * len(pieces), self.side, None)
+
+    def _dominant(self, node: sp.Expr, way: int, domain: Domain) -> Proved | None:
+        """Of several terms that all help, keeps only the one that helps most."""
+        terms = [term for term in node.args if self.x in term.free_symbols] if node.is_Add else []
+        if len(terms) < 2 or not all(sign_on(term, domain).direction == -way for term in terms):
+            return None
+        return bounding.largest_term(node, terms, way, domain)
+
+    def shared(self, node: sp.Expr, way: int, domain: Domain, parts: int = 100) -> Proved | None:
+        """Gives each of several terms of one sign the share of their sum that it has at the point, in whole `parts`."""
+        x = self.x
+        if not (node.is_Add and node.has(x)):
+            return None
+        sizes = {term: way * _value(term, self.point) for term in node.args}
+        costs = [term for term, size in sizes.items() if size >= 0 and sign_on(term, domain).direction != -way]
+        gains = [term for term in sizes if term not in costs and term.has(x)]
+        groups = [term for term in costs if term.has(x)], gains, costs if gains else []
+
+        def is_logarithm(term: sp.Expr) -> bool:
+            return _is_slow(term, x) and all(k.is_Integer or not (base**k).has(x) for base, k in powers(term))
+
+        # Logarithms are left together, for `_slow_logarithms`, unless they stand under different roots.
+        if not (terms := next((group for group in groups if group[1:] and not all(map(is_logarithm, group))), [])):
+            return None
+        total = sum(sizes[term] for term in terms)
+        if not (self.is_tuned and total and math.isfinite(total)):
+            return bounding.shares(node, terms, [sp.Rational(1, len(terms))] * len(terms), way, domain)
+        terms.sort(key=lambda term: abs(sizes[term]))
+        weights = [sp.Rational(max(2, round(parts * sizes[term] / total)), parts) for term in terms[:-1]]
+        return bounding.shares(node, terms, [*weights, 1 - sum(weights)], way, domain)
+
+    def _slow_logarithms(self, condition: sp.Basic, domain: Domain) -> Proved:
         """Solves for x as if the logarithms were constants, and then gets x out of them."""
-        real, slack, frozen, names = domain.assuming(*defined(condition)), gap(condition), domain, {}
-        parts = _slow_parts(slack, x)
-        if parts == [slack]:
+        x, real, slack, frozen, names = self.x, domain.assuming(*defined(condition)), gap(condition), domain, {}
+        if (parts := _slow_parts(slack, x)) == [slack]:
             parts = [node.args[0] for node in slack.atoms(sp.log) if _is_slow(node.args[0], x) and node.has(x)]
         for part in sorted(parts, key=sp.default_sort_key):
             name = names[part] = fresh("H", frozen)
@@ -341,85 +339,41 @@ class _Relaxer:
             frozen = frozen.with_range(name, known)
         inside = {sp.log(part): sp.log(name) for part, name in names.items()}
         simpler = substitute(condition, inside if _is_slow(slack, x) else names)
-        if (
-            not names
-            or not simpler.has(x)
-            or (fact := _solved(simpler, x, side, frozen)).conclusion.args[0].has(*SPECIAL)
-        ):
+        if not names or not simpler.has(x) or (fact := self._solved(simpler, frozen)).conclusion.args[0].has(*SPECIAL):
             raise Stuck
         fact, found = instantiate(fact, {name: part for part, name in names.items()}), []
-        for explicit in self._explicit(fact.conclusion.args[0], x, domain):
-            found.append((_loss(explicit.conclusion.args[0].rhs, x, side, point), explicit))
-            if self.near is None or found[-1][0] <= _CLOSE / 3:
+        for explicit in self._explicit(fact.conclusion.args[0], domain):
+            found.append((self.loss(explicit.conclusion.args[0].rhs), explicit))
+            if not self.is_tuned or found[-1][0] <= _CLOSE / 3:
                 break
-        if not found:
-            raise Stuck
         return _unconditional(followed(min(found, key=itemgetter(0))[1], fact), real)
 
-    def _explicit(self, edge: sp.Basic, x: sp.Symbol, domain: Domain) -> Iterator[Proved]:
+    def _explicit(self, edge: sp.Basic, domain: Domain) -> Iterator[Proved]:
         """The ends of the domain may clutter the formula, which is then made for all positive x."""
-        is_nested = any(node.has(x) for outer in edge.atoms(sp.log) for node in outer.args[0].atoms(sp.log))
-        wide, sizes = [domain.without(x).assuming(x > 0)] if domain.range(x).hi.is_infinite else [], {}
-        for where in (domain, *wide):
+        x, sizes = self.x, {}
+        for where in (domain, domain.without(x).assuming(x > 0)) if domain.range(x).hi.is_infinite else (domain,):
             with suppress(Stuck):
                 sizes[where] = length(outgrow(edge, where, _LEVELS[0]).conclusion.args[0])
         if not sizes:
             yield iterate(edge, domain)
-        for level, inner in product(_LEVELS, (1, 4) if is_nested else (1,)) if sizes else ():
+            return
+        is_nested = any(node.has(x) for outer in edge.atoms(sp.log) for node in outer.args[0].atoms(sp.log))
+        for level, inner in product(_LEVELS, (1, 4) if is_nested else (1,)):
             with suppress(Stuck):
                 yield outgrow(edge, min(sizes, key=sizes.__getitem__), level, inner)
 
-    def shared(self, x: sp.Symbol, point: Point, node: sp.Expr, way: int, domain: Domain) -> Proved | None:
-        """Gives each of several terms of one sign the share of their sum that it has at the tuning point."""
-        if not (node.is_Add and node.has(x)):
-            return None
-        sizes = {term: way * _value(term, point) for term in node.args}
-        costs = [term for term, size in sizes.items() if size >= 0 and sign_on(way * term, domain).direction >= 0]
-        gains = [term for term in sizes if term not in costs and term.has(x)]
-        groups = [term for term in costs if term.has(x)], gains, costs if gains else []
-        # Logarithms are left together, for `_slow_logarithms`, unless they stand under different roots.
-        are_apart = (g for g in groups if g[1:] and not all(_is_slow(t, x) and not _is_power(t, x) for t in g))
-        terms = next(are_apart, None)
-        if terms is None:
-            return None
-        total = sum(sizes[term] for term in terms)
-        if self.near is None or not total or not math.isfinite(total):
-            return bounding.shares(node, terms, [sp.Rational(1, len(terms))] * len(terms), way, domain)
-        terms.sort(key=lambda term: abs(sizes[term]))
-        weights = [sp.Rational(max(_LEAST_SHARE, round(100 * sizes[term] / total)), 100) for term in terms[:-1]]
-        return bounding.shares(node, terms, [*weights, 1 - sum(weights)], way, domain)
 
-
-def _classical(x: sp.Symbol, node: sp.Expr, way: int, domain: Domain) -> Proved | None:
-    """What a cited estimate needs joins the inequality. Any other is used only where it applies."""
-    for each in es.CLASSICAL if x in node.free_symbols else ():
-        if node.func == each.pattern.func and each.direction == way:
-            values = dict(zip(each.pattern.args, node.args, strict=True))
-            if each.source or each.applies(values, domain):
-                return each.at(values, domain)
-    return None
-
-
-def _linear(part: sp.Expr, node: sp.Expr, way: int, domain: Domain) -> Proved | None:
-    fitting = (each for each in es.LINEAR if (each.pattern.func, each.direction) == (node.func, way))
-    return next(fitting).at({es.x: node.args[0]}, domain) if node == part else None
-
-
-def _dominant(x: sp.Symbol, node: sp.Expr, way: int, domain: Domain) -> Proved | None:
-    """Of several terms that all help, keeps only the one that helps most."""
-    terms = [term for term in node.args if x in term.free_symbols] if node.is_Add else []
-    if len(terms) < 2 or not all(sign_on(way * term, domain).direction < 0 for term in terms):
-        return None
-    return bounding.largest_term(node, terms, way, domain)
+def _by_table(
+    table: tuple[es.Estimate, ...], is_wanted: Callable[[sp.Expr], bool], node: sp.Expr, way: int, domain: Domain
+) -> Proved | None:
+    """What an estimate needs joins the inequality."""
+    fits = es.fitting(table, node, way, domain) if is_wanted(node) else []
+    return next((each.at(values, domain) for each, values in fits), None)
 
 
 def _is_slow(node: sp.Expr, x: sp.Symbol) -> bool:
     """Whether x stands only inside logarithms."""
     return isinstance(node, sp.log) or (node != x and all(_is_slow(arg, x) for arg in node.args))
-
-
-def _is_power(term: sp.Expr, x: sp.Symbol) -> bool:
-    return any(factor.is_Pow and factor.has(x) and not factor.exp.is_Integer for factor in sp.Mul.make_args(term))
 
 
 def _slow_parts(node: sp.Expr, x: sp.Symbol) -> list[sp.Expr]:

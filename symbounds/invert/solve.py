@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from symbounds.expr.errors import DomainError, Impossible, Undecided
 from symbounds.expr.steps import Solving, Step
 from symbounds.expr.terms.definedness import defined
 from symbounds.invert.choice import proof_of, shape_of, side_of
+from symbounds.kernel.algebra.bounds import others
 from symbounds.kernel.algebra.signs import decided, evident, sign_on
 from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.rules.logic import discharge
@@ -41,12 +43,14 @@ class Question(NamedTuple):
     """`side` is 1 for the least value, -1 for the greatest, and None for the end that the inequality sets.
 
     `wholes` are formulas in the unknown that must be integers, such as m/2. They move numbers, but not the formula.
+    If there are `ties`, the condition only suffices: so does meeting them all. The first is its closure.
     """
 
     problem: Problem
     aim: Aim
     side: int | None
     wholes: tuple[sp.Expr, ...] = ()
+    ties: tuple[sp.Basic, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -67,28 +71,22 @@ class Inversion:
         edge = self.threshold.edge
         if self.question.aim is not Aim.NOT_RULED_OUT:
             return edge
-        return Edge(-edge.side, edge.value, self.domain.range(self.question.problem.x).integer and not edge.strict)
-
-    @property
-    def domain(self) -> Domain:
-        return self.question.problem.domain
+        return Edge(-edge.side, edge.value, self.found.whole and not edge.strict)
 
     @property
     def provisos(self) -> tuple[sp.Basic, ...]:
-        stated = self.domain.inequalities()
-        return tuple(c for c in self.fact.domain.inequalities() if c not in stated)
+        return beyond(self.fact, self.question.problem.domain)
 
     @property
     def steps(self) -> tuple[Step, ...]:
         if self.question.aim is not Aim.NOT_RULED_OUT:
             return steps_of(self.fact)
-        problem, result = self.found.problem, self.edge.on(self.question.problem.x)
-        steps = thresholds.rewritings(problem, self.threshold)
-        closing: Step = Solving("solving for {} leaves only", result, (problem.x,))
+        problem, x = self.found.problem, self.found.x
+        closing: Step = Solving("solving for {} leaves only", self.edge.on(x), (x,))
         if any(piece.on(self.edge.side) for piece in self.region):
             words = "a value of {} at which it fails rules out every harder value too, and what is left is"
-            closing = Step(words, result, (problem.x,))
-        return Step("this fails if", problem.condition), *steps, closing
+            closing = Step(words, self.edge.on(x), (x,))
+        return Step("this fails if", problem.condition), *thresholds.rewritings(problem, self.threshold), closing
 
 
 def invert(
@@ -135,91 +133,84 @@ def opposite(sign: sp.Basic) -> sp.Basic:
 
 
 def _inversion(question: Question) -> Inversion:
-    condition, x, domain = question.problem
+    condition, x, domain = problem = question.problem
     for constraint in domain.constraints:
-        rest = replace(domain, constraints=tuple(c for c in domain.constraints if c != constraint))
-        if rest.constraints and decided(constraint, rest) is False:
+        if (rest := others(domain, constraint)).constraints and decided(constraint, rest) is False:
             raise DomainError(
                 f"the conditions contradict each other: {to_text(constraint)} fails where {to_text(rest)}."
             )
-    if question.aim is Aim.NOT_RULED_OUT:
-        return _not_ruled_out(question, solved(Problem(negation(condition), x, domain)))
-    found = _inhabited(question.problem)
-    shapes = _shapes(found, question.side)
+    is_lower = question.aim is Aim.NOT_RULED_OUT
+    found = solved(Problem(negation(condition), x, domain)) if is_lower else _inhabited(problem, question.ties)
+    asked = None if is_lower else question.side
+    shapes = tuple(shape_of(found, piece, asked) if piece.unsolved else None for piece in found.pieces)
+    region = thresholds.with_roots(found.problem, shapes)
     try:
-        return (_sufficient if question.aim is Aim.SUFFICIENT else _necessary)(question, found, shapes)
+        if question.aim is Aim.SUFFICIENT:
+            threshold, fact = _sufficient(found, region, shapes, question.side)
+        else:
+            threshold, fact = (_not_ruled_out if is_lower else _necessary)(found, region, question.side)
+            region = threshold.chosen
+        return Inversion(question, found, region, threshold, _discharged(fact, problem))
     except Stuck:
         raise Undecided(f"no formula for {x} was found that applies where {to_text(domain)}.") from None
 
 
-def _inhabited(problem: Problem) -> SolutionSet:
+def _inhabited(problem: Problem, ties: tuple[sp.Basic, ...]) -> SolutionSet:
     """The solution set under the signs that the solver assumes, or else under others that leave it a value."""
-    pending, tries = [problem], 0
+    pending, tries = [problem.domain], 0
     while pending:
-        found = solved(pending.pop())
-        if found.pieces:
+        if (found := solved(problem._replace(domain=pending.pop()))).pieces:
             return found
         tries += len(found.assumed)
         for i, sign in enumerate(found.assumed if tries <= _MOST_ASSUMED else ()):
-            if decided(opposite(sign), found.problem.domain.assuming(*found.assumed[:i])) is not False:
-                domain = found.problem.domain.assuming(*found.assumed[:i], opposite(sign))
-                pending.append(problem._replace(domain=domain))
+            if decided(opposite(sign), domain := found.problem.domain.assuming(*found.assumed[:i])) is not False:
+                pending.append(domain.assuming(opposite(sign)))
     claim = f"{problem.x} satisfies {to_text(problem.condition)} where {to_text(problem.domain)}"
     if tries:
         raise Undecided(f"no formula was found: unless a factor is 0, it seems that no {claim}.")
+    if ties and solved(problem._replace(condition=ties[0])).pieces:
+        raise Undecided(f"no {claim}, and it was not settled whether equality will do.")
     raise Impossible(f"no {claim}.")
 
 
-def _shapes(found: SolutionSet, side: int | None) -> Shapes:
-    return tuple(shape_of(found, piece, side) if piece.unsolved else None for piece in found.pieces)
-
-
-def _sufficient(question: Question, found: SolutionSet, shapes: Shapes) -> Inversion:
-    region = thresholds.with_roots(found.problem, shapes)
-    side = question.side or side_of(found, region)
+def _sufficient(found: SolutionSet, region: Region, shapes: Shapes, asked: int | None) -> tuple[Threshold, Proved]:
+    side = asked or side_of(found, region)
     candidates = [i for i, piece in enumerate(region) if piece.has_own(side)] or range(len(region))
     window = None if any(not region[i].on(-side) for i in candidates) else candidates[0]
     threshold = thresholds.inner_threshold(found.problem, shapes, side, window)
-    if question.side and threshold.edge.value.is_infinite:
-        raise Impossible(f"there is no {'least' if side > 0 else 'greatest'} {found.problem.x}.")
-    fact = thresholds.sufficient(found.problem, shapes, side, window)
-    return Inversion(question, found, region, threshold, _discharged(fact, question.problem))
+    if asked and threshold.edge.value.is_infinite:
+        raise Impossible(f"there is no {'least' if side > 0 else 'greatest'} {found.x}.")
+    return threshold, thresholds.sufficient(found.problem, shapes, side, window)
 
 
-def _necessary(question: Question, found: SolutionSet, shapes: Shapes) -> Inversion:
-    region, x = thresholds.with_roots(found.problem, shapes), found.problem.x
-    bounded = [piece for piece in region if piece.edges]
-    sides = [side for side in (1, -1) if all(piece.on(side) for piece in bounded)]
-    if not sides and not question.side:
-        raise Undecided(f"the inequality may rule out only a middle stretch of {x}. Choose a side.")
-    side = question.side or (sides[0] if len(sides) == 1 else side_of(found, region))
-    threshold = thresholds.outer_threshold(found.problem, side, False)
-    fact = thresholds.necessary(found.problem, side, False)
-    return Inversion(question, found, threshold.chosen, threshold, _discharged(fact, question.problem))
+def _necessary(found: SolutionSet, region: Region, asked: int | None) -> tuple[Threshold, Proved]:
+    sides = [side for side in (1, -1) if all(piece.on(side) for piece in region if piece.edges)]
+    if not sides and not asked:
+        raise Undecided(f"the inequality may rule out only a middle stretch of {found.x}. Choose a side.")
+    side = asked or (sides[0] if len(sides) == 1 else side_of(found, region))
+    return thresholds.outer_threshold(found.problem, side, False), thresholds.necessary(found.problem, side, False)
 
 
-def _not_ruled_out(question: Question, found: SolutionSet) -> Inversion:
+def _not_ruled_out(found: SolutionSet, region: Region, asked: int | None) -> tuple[Threshold, Proved]:
     """The set that was `found` is where the inequality fails."""
-    x, region = found.problem.x, thresholds.with_roots(found.problem, _shapes(found, None))
     open_ = {side for piece in region for side in (1, -1) if piece.edges and not piece.on(side)}
-    usual = -1 if found.domain.role(x) is Role.DIMENSION else 1
-    side = question.side or (open_.pop() if len(open_) == 1 else usual)
-    try:
-        threshold = thresholds.outer_threshold(found.problem, -side, True)
-    except Impossible:
-        raise Impossible(f"this lower bound rules out every {'large' if side > 0 else 'small'} {x}.") from None
-    fact = thresholds.necessary(found.problem, -side, True)
-    return Inversion(question, found, threshold.chosen, threshold, _discharged(fact, question.problem))
+    side = asked or (open_.pop() if len(open_) == 1 else -1 if found.role is Role.DIMENSION else 1)
+    with suppress(Impossible):
+        return thresholds.outer_threshold(found.problem, -side, True), thresholds.necessary(found.problem, -side, True)
+    raise Impossible(f"this lower bound rules out every {'large' if side > 0 else 'small'} {found.x}.")
 
 
 def _discharged(fact: Proved, problem: Problem) -> Proved:
     """The fact, less those of its hypotheses that the prover shows from the domain and the others."""
     _, x, domain = problem
-    stated = domain.inequalities()
-    extra = [c for c in fact.domain.inequalities() if c not in stated]
-    for hypothesis in extra[::-1]:
-        rest = domain.assuming(*(other for other in extra if other != hypothesis))
+    for hypothesis in beyond(fact, domain)[::-1]:
+        rest = domain.assuming(*(other for other in beyond(fact, domain) if other != hypothesis))
         if lemma := proof_of(hypothesis, rest if x in hypothesis.free_symbols else rest.without(x)):
             fact = discharge(fact, rest, lemma)
-        extra = [c for c in extra if c in fact.domain.inequalities()]
     return fact
+
+
+def beyond(fact: Proved, domain: Domain) -> tuple[sp.Basic, ...]:
+    """The inequalities among its hypotheses that the domain does not state."""
+    stated = domain.inequalities()
+    return tuple(c for c in fact.domain.inequalities() if c not in stated)

@@ -1,4 +1,4 @@
-"""Turns a multiple of U(c) into the textbook shape, (a h ln(b/epsilon) + c ln(1/delta) + c')/epsilon**p."""
+"""Short constants, and the textbook shape (a h ln(b/epsilon) + c ln(1/delta) + c')/epsilon**p."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ from symbounds.expr.precision import context
 from symbounds.expr.rebuild import build
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.evaluation.exact import sign, to_mpf
-from symbounds.kernel.solving.terms import knowing_signs
+from symbounds.kernel.proof import Proved
+from symbounds.kernel.rules.logic import evaluate
+from symbounds.kernel.solving.regions import relation
+from symbounds.kernel.solving.terms import knowing_signs, powers
 
 
 def round_up(constant: sp.Expr) -> sp.Rational:
@@ -25,11 +28,13 @@ def round_up(constant: sp.Expr) -> sp.Rational:
     return rounded
 
 
-def is_short(constant: sp.Expr) -> bool:
-    """Whether a constant reads no worse than a rounded one: 1/3, 17.6, sqrt(2) or e, but not 200/37 or 3 sqrt(2)."""
-    if constant.is_Rational:
-        return bool(max(abs(constant.p), constant.q) <= 20 or round_up(constant) == constant)
-    return constant in (sp.E, sp.pi, sp.sqrt(2))
+def rounded(node: sp.Expr, way: int, domain: Domain) -> Proved | None:
+    """A short decimal beyond a constant, unless that reads no worse: 1/3, 17.6, sqrt(2) or e, but not 3 sqrt(2)."""
+    if node.free_symbols or node.is_infinite or node in (sp.E, sp.pi, sp.sqrt(2)):
+        return None
+    if node.is_Rational and (max(abs(node.p), node.q) <= 20 or round_up(node) == node):
+        return None
+    return evaluate(relation(node, -way, False, way * round_up(way * node)), {})
 
 
 def textbook(scale: sp.Expr, c: sp.Expr, root: sp.Expr, domain: Domain) -> tuple[sp.Expr, sp.Expr]:
@@ -38,7 +43,7 @@ def textbook(scale: sp.Expr, c: sp.Expr, root: sp.Expr, domain: Domain) -> tuple
     The leading constant is rounded first and t is chosen to fit it, so that only constants whose rise is always safe
     are rounded afterwards. `scale` is positive.
     """
-    number, rest = scale.as_independent(*scale.free_symbols, as_Add=False) if scale.free_symbols else (scale, sp.S.One)
+    number, rest = _constant_factor(scale)
     leading = round_up(number * root / (root - 1))
     t = leading / (leading - number)
     above, below = rest.as_numer_denom()
@@ -51,7 +56,10 @@ def textbook(scale: sp.Expr, c: sp.Expr, root: sp.Expr, domain: Domain) -> tuple
         elif weight is not None and weight.is_Rational:
             inside *= build(sp.Pow, logs[0].args[0], weight)
         elif weight is not None and sign_on(weight * above, domain).is_positive:
-            terms += _apart(leading * above * weight, logs[0].args[0])
+            (constant, argument), (factor, symbolic) = map(
+                _constant_factor, (logs[0].args[0], leading * above * weight)
+            )
+            terms += [factor * symbolic * sp.log(argument), round_up(factor * sp.log(constant)) * symbolic]
         else:
             terms.append(leading * above * term)
     terms.append(leading * above * _one_logarithm(knowing_signs(inside, domain), shift, domain))
@@ -64,20 +72,12 @@ def _constant_factor(product: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return (constant, product / constant) if sign(constant) == 1 else (sp.S.One, product)
 
 
-def _apart(weight: sp.Expr, argument: sp.Expr) -> list[sp.Expr]:
-    """At least weight ln(argument), as a logarithm without a constant and a rounded term."""
-    constant, rest = _constant_factor(argument)
-    number, symbolic = _constant_factor(weight)
-    return [weight * sp.log(rest), round_up(number * sp.log(constant)) * symbolic]
-
-
 def _one_logarithm(argument: sp.Expr, shift: sp.Expr, domain: Domain) -> sp.Expr:
     """At least ln(argument) + shift, as p ln(b/epsilon) where the argument has epsilon**-p."""
     constant, rest = _constant_factor(argument)
     if rest == 1:
         return round_up(sp.log(constant) + shift)
-    powers = [factor.as_base_exp() for factor in sp.Mul.make_args(rest)]
-    lowest = min((k for _, k in powers if k.is_Rational), default=0)
-    power = -lowest if lowest < 0 and all(sign_on(base, domain).is_positive for base, _ in powers) else sp.S.One
+    lowest = min((k for _, k in powers(rest) if k.is_Rational), default=0)
+    power = -lowest if lowest < 0 and all(sign_on(base, domain).is_positive for base, _ in powers(rest)) else sp.S.One
     b = round_up(sp.exp((sp.log(constant) + shift) / power, evaluate=False))
-    return power * sp.log(b * sp.Mul(*(base ** (k / power) for base, k in powers)))
+    return power * sp.log(b * sp.Mul(*(base ** (k / power) for base, k in powers(rest))))

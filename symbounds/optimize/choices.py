@@ -16,15 +16,14 @@ from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.nodes import Extremum, Infimum, Integral
 from symbounds.invert.choice import proof_of
 from symbounds.kernel.algebra.calculus import trend
-from symbounds.kernel.algebra.polynomial import derivative
 from symbounds.kernel.algebra.probes import typical
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.algebra.simplify import simplified
 from symbounds.kernel.algebra.solver import shows
 from symbounds.kernel.evaluation.exact import to_mpf
 from symbounds.kernel.evaluation.extrema import best_point
-from symbounds.kernel.extrema.closed_forms import Course, outermost
-from symbounds.kernel.extrema.comparisons import choose, put_in
+from symbounds.kernel.extrema.closed_forms import Course, equals, outermost
+from symbounds.kernel.extrema.comparisons import choose, restated
 from symbounds.kernel.proof import Proved, Stuck, compared
 from symbounds.kernel.rules.obligations import holds_throughout
 from symbounds.kernel.solving.bounding import estimate, followed
@@ -72,7 +71,7 @@ def choice(near: Point | None, node: sp.Expr, direction: int, domain: Domain) ->
 
 def _best_choice(node: Extremum, domain: Domain, near: Point | None) -> Choice:
     """Without a point to tune it to, a choice that follows the other symbols is taken as it is."""
-    point, found = typical(domain) | dict(near or {}), []
+    point, losses = typical(domain) | dict(near or {}), {}
     with suppress(Stuck):
         course = Course(node, domain)
         balances = [] if near else [*_ends(course), *(_inside(course, place) for place in _balances(course))]
@@ -80,32 +79,26 @@ def _best_choice(node: Extremum, domain: Domain, near: Point | None) -> Choice:
             with suppress(Stuck, SymboundsError):
                 fact = choose(node, place, domain)
                 if all(h.has(node) or holds_throughout(h, domain) for h in fact.hypotheses):
-                    found.append((0.0 if place in balances else _loss(fact, point), fact))
-                    if found[-1][0] <= (_LOSS if near else _UNTUNED_LOSS):
+                    best, found = (0, 0) if place in balances else (to_mpf(x, point, 4) for x in fact.conclusion.args)
+                    losses[fact] = abs(found - best) / (abs(best) or 1)
+                    if losses[fact] <= (_LOSS if near else _UNTUNED_LOSS):
                         break
-    if not found:
+    if not losses:
         raise Undecided(f"no explicit choice of {node.variable} was found for {to_text(node)}.")
-    fact = min(found, key=lambda pair: pair[0])[1]
+    fact = min(losses, key=losses.__getitem__)
     place = fact.terms[1]
-    if not fact.conclusion.rhs.has(Extremum) and (equations := closed(fact.conclusion.rhs, domain)[1]):
-        fact = put_in(fact, *equations)
-    value = fact.conclusion.rhs
+    if fact.conclusion.rhs.has(Extremum):
+        return Choice(place, fact)
+    if equations := closed(fact.conclusion.rhs, domain)[1]:
+        fact = restated(substitute(fact.conclusion, equals(equations)), fact, *equations)
     with suppress(Stuck, SymboundsError):
-        if not value.has(Extremum) and (cuts := place.atoms(sp.Min, sp.Max)):
-            uncut = {cut: _binding(cut, point) for cut in cuts}
-            bound = estimate(value, node.sense, fact.domain, partial(_without_cuts, uncut))
-            fact = followed(fact, bound) if bound.premises else fact
+        uncut = {}
+        for cut in place.atoms(sp.Min, sp.Max):
+            formulas = [arg for arg in cut.args if arg.free_symbols] or cut.args
+            uncut[cut] = (min if isinstance(cut, sp.Min) else max)(formulas, key=lambda arg: to_mpf(arg, point, 4))
+        bound = estimate(fact.conclusion.rhs, node.sense, fact.domain, partial(_without_cuts, uncut))
+        fact = followed(fact, bound) if bound.premises else fact
     return Choice(place, fact)
-
-
-def _loss(fact: Proved, point: Point) -> float:
-    best, value = (to_mpf(side, point, 4) for side in fact.conclusion.args)
-    return float(abs(value - best) / (abs(best) or 1))
-
-
-def _binding(cut: sp.Min | sp.Max, point: Point) -> sp.Expr:
-    formulas = [value for value in cut.args if value.free_symbols] or cut.args
-    return (min if isinstance(cut, sp.Min) else max)(formulas, key=lambda value: to_mpf(value, point, 4))
 
 
 def _without_cuts(uncut: dict[sp.Expr, sp.Expr], node: sp.Expr, way: int, domain: Domain) -> Proved | None:
@@ -181,44 +174,38 @@ def _balances(course: Course) -> Iterator[sp.Expr]:
     """Where the slope is 0, or a rising part meets a falling one, with logarithms as constants if need be."""
     later, domain = [], course.outside
     course = Course(Infimum(course.x, course.span, _explicit(course)), domain)
-    for condition in (_turn, _meeting, _frozen_turn if course.f.has(Integral) else _turn_of_frozen):
+    for condition in _turns(course):
         with suppress(Stuck, SymboundsError):
-            for piece in solved(Problem(condition(course), course.x, course.inside)).pieces:
-                for edge in piece.on(1) if not piece.unsolved else ():
-                    place = substitute(edge.value, {w: _like(w) for w in edge.value.atoms(sp.LambertW, U)})
-                    turned = substitute(place, {log: -sp.log(1 / log.args[0]) for log in place.atoms(sp.log)})
-                    if place != edge.value or any(power.free_symbols for power in place.atoms(sp.exp)):
-                        later.append(place)
-                    elif edge.own and not place.has(sp.Piecewise):
-                        yield simplified(min(place, turned, key=sp.count_ops), domain)
+            pieces = solved(Problem(condition, course.x, course.inside)).pieces
+            for edge in (edge for piece in pieces if not piece.unsolved for edge in piece.on(1)):
+                place = substitute(edge.value, {w: _like(w) for w in edge.value.atoms(sp.LambertW, U)})
+                turned = substitute(place, {log: -sp.log(1 / log.args[0]) for log in place.atoms(sp.log)})
+                if place != edge.value or any(power.free_symbols for power in place.atoms(sp.exp)):
+                    later.append(place)
+                elif edge.own and not place.has(sp.Piecewise):
+                    yield simplified(min(place, turned, key=sp.count_ops), domain)
     yield from later
 
 
-def _frozen(formula: sp.Basic, x: sp.Symbol) -> sp.Basic:
-    return substitute(formula, {log: sp.S.One for log in formula.atoms(sp.log) if log.has(x)})
+def _turns(course: Course) -> Iterator[sp.Basic]:
+    def frozen(formula: sp.Basic) -> sp.Basic:
+        return substitute(formula, {log: sp.S.One for log in formula.atoms(sp.log) if log.has(course.x)})
 
-
-def _turn(course: Course) -> sp.Basic:
-    return next(course.rising())
-
-
-def _meeting(course: Course) -> sp.Basic:
-    _, rising, falling = course.monotone_parts()
-    return _frozen(relation(rising, 1, False, falling), course.x)
-
-
-def _frozen_turn(course: Course) -> sp.Basic:
-    return _frozen(compared(derivative(course.f, course.x), ">="), course.x)
-
-
-def _turn_of_frozen(course: Course) -> sp.Basic:
-    return _turn(Course(Infimum(course.x, course.span, _frozen(course.f, course.x)), course.outside))
+    with suppress(Stuck):
+        yield next(course.rising())
+    with suppress(Stuck):
+        _, rising, falling = course.monotone_parts()
+        yield frozen(relation(rising, 1, False, falling))
+    with suppress(Stuck):
+        if course.f.has(Integral):
+            yield frozen(course.rises_from(course.lo))
+        else:
+            yield next(Course(Infimum(course.x, course.span, frozen(course.f)), course.outside).rising())
 
 
 def _like(w: sp.Expr) -> sp.Expr:
     """A logarithm of the order of Lambert's function."""
-    z = w.args[0]
-    return z if isinstance(w, U) else sp.log(-z) if w.args[1:] else sp.log(1 + z)
+    return w.args[0] if isinstance(w, U) else sp.log(1 + w.args[0])
 
 
 def _explicit(course: Course) -> sp.Expr:

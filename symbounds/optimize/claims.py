@@ -16,7 +16,7 @@ from symbounds.expr.steps import Step
 from symbounds.expr.terms.nodes import Extremum, Maximum, Minimum
 from symbounds.kernel.algebra.probes import typical
 from symbounds.kernel.extrema.closed_forms import Course, outermost
-from symbounds.kernel.extrema.comparisons import by_points, pointwise, put_back
+from symbounds.kernel.extrema.comparisons import by_points, pointwise, restated
 from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.rules.logic import conjoin, discharge, evaluate
 from symbounds.kernel.rules.obligations import definedness, holds_throughout, is_shown
@@ -47,12 +47,14 @@ def decide_through(
     outcome = Outcome.of(proof) if proof else decide(rewritten)
     if outcome.proof is None:
         return replace(outcome, steps=(*(step for fact in equations for step in steps_of(fact)), *outcome.steps))
-    return Outcome.of(put_back(claim, outcome.proof, *equations)) if equations else outcome
+    return Outcome.of(restated(claim, outcome.proof, *equations)) if equations else outcome
 
 
 def _proof(link: sp.Basic, domain: Domain) -> Proved:
     if not (nodes := outermost(link)):
-        return _proved(link, domain)
+        if (proof := proves(link, domain, min(3, remaining() / 4))) is None:
+            raise Stuck
+        return proof
     if not link.free_symbols and all(_is_real(node, domain) for node in nodes):
         with suppress(Stuck, SymboundsError):
             return discharge(evaluate(link, {}), domain)
@@ -62,17 +64,10 @@ def _proof(link: sp.Basic, domain: Domain) -> Proved:
     raise Stuck
 
 
-def _proved(claim: sp.Basic, domain: Domain) -> Proved:
-    if (proof := proves(claim, domain, min(3, remaining() / 4))) is None:
-        raise Stuck
-    return proof
-
-
 def _is_real(node: Extremum, domain: Domain) -> bool:
     """An enclosure leaves out the points at which the body has no value."""
     course = Course(node, domain)
-    inner = outermost(course.f)
-    if inner:
+    if inner := outermost(course.f):
         return all(_is_real(each, course.throughout) for each in inner)
     return is_shown(definedness(course.f, course.throughout))
 

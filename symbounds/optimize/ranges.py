@@ -13,6 +13,7 @@ from symbounds.expr.errors import DomainError, Undecided
 from symbounds.expr.terms.definedness import defined
 from symbounds.expr.terms.nodes import Extremum
 from symbounds.invert.solve import real_domain
+from symbounds.kernel.algebra.bounds import others
 from symbounds.kernel.algebra.signs import decided, evident
 from symbounds.kernel.extrema.exchange import span_within
 from symbounds.kernel.solving.solution_sets import Problem, solved
@@ -38,13 +39,12 @@ def extremum_over(
     """The extremum over the values at which the body is real, and the domain of the other symbols."""
     undefined = {need.lhs - need.rhs for need in defined(body) if isinstance(need, sp.Ne)}
     for hole in (c for c in domain.constraints if isinstance(c, sp.Ne) and c.has(*variables)):
-        rest = replace(domain, constraints=tuple(c for c in domain.constraints if c != hole))
-        if not (evident(hole, rest) or {hole.lhs - hole.rhs, hole.rhs - hole.lhs} & undefined):
+        if not (evident(hole, others(domain, hole)) or {hole.lhs - hole.rhs, hole.rhs - hole.lhs} & undefined):
             raise Undecided(f"with {to_text(hole)}, the range is not one interval. Take each side of that apart.")
     domain = real_domain(body, domain)
     for x in reversed(variables):
-        poles = [c for c in domain.constraints if isinstance(c, sp.Ne) and x in c.free_symbols]
-        domain = replace(domain, constraints=tuple(c for c in domain.constraints if c not in poles))
+        kept = (c for c in domain.constraints if not (isinstance(c, sp.Ne) and x in c.free_symbols))
+        domain = replace(domain, constraints=tuple(kept))
         found, stated = solved(Problem(sp.true, x, domain)), [c for c in domain.inequalities() if x in c.free_symbols]
         pieces = [piece for limit in found.limits for piece in limit]
         if all(found.limits) and (len(pieces) > len(found.limits) or any(piece.unsolved for piece in pieces)):

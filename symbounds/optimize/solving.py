@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 import sympy as sp
 
 from symbounds.expr.budget import within
 from symbounds.expr.domain import Domain
 from symbounds.expr.errors import DomainError, SymboundsError, Undecided
-from symbounds.expr.rebuild import substitute
+from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.nodes import Binder, Extremum
 from symbounds.kernel.algebra.normal import normal
 from symbounds.kernel.extrema.exchange import exchange
@@ -18,27 +19,41 @@ from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.solving.solution_sets import Problem, solved
 from symbounds.optimize.closing import SECONDS, closed
 
-Rewritten = tuple[sp.Basic, tuple[Proved, ...]]
+
+class Rewritten(NamedTuple):
+    """A condition that is equivalent on the domain, by the `facts`. If not `is_exact`, it may lack its threshold."""
+
+    condition: sp.Basic
+    facts: tuple[Proved, ...] = ()
+    is_exact: bool = True
 
 
 @lru_cache(maxsize=256)
 def through(inequality: sp.Basic, y: sp.Symbol, domain: Domain) -> Rewritten:
-    """An equivalent condition on the domain, and the facts that make it so.
-
-    To solve for y first and then optimise the threshold mostly gives the better formula.
-    """
+    """To solve for y first and then optimise the threshold mostly gives the better formula."""
     if not inequality.has(Binder, sp.Sum):
-        return inequality, ()
+        return Rewritten(inequality)
     if isinstance(inequality, sp.And):
-        parts = [through(part, y, domain) for part in inequality.args]
-        return sp.And(*(part for part, _ in parts)), tuple(fact for _, facts in parts for fact in facts)
+        parts, facts, exact = zip(*(through(part, y, domain) for part in inequality.args), strict=True)
+        return Rewritten(sp.And(*parts), sum(facts, ()), all(exact))
     exchanged = _exchanged(inequality, y, domain)
-    if exchanged and not exchanged[0].has(Binder, sp.Piecewise):
+    if exchanged and exchanged.is_exact and not exchanged.condition.has(Binder, sp.Piecewise):
         return exchanged
     direct, facts = closed(inequality, domain)
-    is_hard = any(y in node.free_symbols for node in direct.atoms(Extremum, sp.floor, sp.ceiling))
-    is_hard = is_hard or (direct.has(sp.Piecewise) and exchanged is not None and not exchanged[0].has(Binder))
-    return exchanged if exchanged and (is_hard or not _is_solved(direct, y, domain)) else (direct, facts)
+    if exchanged:
+        is_hard = any(y in node.free_symbols for node in direct.atoms(Extremum, sp.floor, sp.ceiling))
+        has_more_cases = direct.has(sp.Piecewise) and not exchanged.condition.has(Binder)
+        if is_hard or has_more_cases or not _is_solved(direct, y, domain):
+            return exchanged
+    return Rewritten(direct, facts)
+
+
+def closure(condition: sp.Basic, y: sp.Symbol) -> sp.Basic:
+    """With each strict inequality in y made weak."""
+    if isinstance(condition, sp.And | sp.Or):
+        return condition.func(*(closure(part, y) for part in condition.args))
+    is_open = isinstance(condition, sp.Lt | sp.Gt) and y in condition.free_symbols
+    return build(sp.Le if isinstance(condition, sp.Lt) else sp.Ge, *condition.args) if is_open else condition
 
 
 def reopened(inequality: sp.Basic, y: sp.Symbol, domain: Domain, optima: tuple[Extremum, ...]) -> sp.Basic:
@@ -64,11 +79,10 @@ def _is_solved(inequality: sp.Basic, y: sp.Symbol, domain: Domain) -> bool:
 
 def _exchanged(inequality: sp.Basic, y: sp.Symbol, domain: Domain) -> Rewritten | None:
     with suppress(Stuck, Undecided, DomainError):
-        if any(y in node.free_symbols for node in inequality.atoms(Extremum)):
-            if (fact := within(SECONDS, lambda: exchange(inequality, y, domain), lambda: None)) is None:
-                return None
-            (main,) = (case for case in sp.Or.make_args(fact.terms[1]) if y in case.free_symbols)
+        if fact := within(SECONDS, lambda: exchange(inequality, y, domain), lambda: None):
+            _, enough, needed = fact.terms
+            (main,) = (case for case in sp.Or.make_args(enough) if y in case.free_symbols)
             conditions = [part for part in sp.And.make_args(main) if y not in part.free_symbols]
-            condition, facts = closed(fact.terms[1], domain.without(y).assuming(*conditions))
-            return condition, (fact, *facts)
+            condition, facts = closed(enough, domain.without(y).assuming(*conditions))
+            return Rewritten(condition, (fact, *facts), enough == needed)
     return None

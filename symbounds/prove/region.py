@@ -16,7 +16,8 @@ from symbounds.expr.steps import Step
 from symbounds.expr.terms.definedness import defined
 from symbounds.kernel.algebra.probes import Exact, is_long
 from symbounds.kernel.evaluation.chart import Cut, Intervals, SignChart
-from symbounds.kernel.evaluation.line import End, bounds
+from symbounds.kernel.evaluation.intervals import End
+from symbounds.kernel.evaluation.line import bounds
 from symbounds.kernel.proof import Inequality
 from symbounds.prove.samples import roundest_between, simplest_between
 

@@ -204,7 +204,7 @@ def _number(formula: sp.Expr, values: Values, digits: int) -> Number:
 def _closed(node: Extremum, domain: Domain) -> _Found:
     if (solved := solved_extremum(node, domain)) is None:
         return _Found(node)
-    fact, form, _ = solved
+    fact, form = solved
     arguments = [form.argument]
     attained: set[bool | None] = {case.attained for case in form.cases}
     if isinstance(node.body, type(node)):

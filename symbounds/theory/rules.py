@@ -30,7 +30,7 @@ from symbounds.kernel.proof import Proved, Stuck, compared
 from symbounds.kernel.rules import logic, probability
 from symbounds.kernel.rules.obligations import definedness, is_shown
 from symbounds.kernel.rules.probability import Deviation, Tail, depends, threshold
-from symbounds.optimize.totals import closed_total
+from symbounds.optimize.closing import closed_total
 from symbounds.prove.wording import steps_of
 from symbounds.theory import guarantees
 from symbounds.theory.arguments import Formula, Value, Values

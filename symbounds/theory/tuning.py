@@ -227,7 +227,7 @@ def _throughout(
         kept = (c for c in domain.constraints if not (isinstance(c, sp.Ne) and c.has(*variables)))
         whole = replace(domain, constraints=tuple(kept))
     node, others = extremum_over(Supremum, -gap(link), variables, whole)
-    new, facts = through(build(sp.Le, node, sp.S.Zero), y, others)
+    new, facts, _ = through(build(sp.Le, node, sp.S.Zero), y, others)
     if is_strict(link) and not is_necessary:
         # Beyond the best constant every inequality is strict, unless its sides can be equal along a stretch.
         is_steep = new.is_Relational and new.lhs == y and trend(gap(link), y, domain).definite

@@ -13,7 +13,7 @@ from symbounds.invert.solve import invert, real_domain
 from symbounds.kernel.algebra.lemmas import CURVES
 from symbounds.kernel.extrema import comparisons
 from symbounds.kernel.extrema.exchange import exchange
-from symbounds.kernel.integrals.discrete import constant_factor
+from symbounds.kernel.integrals.definite import constant_factor
 from symbounds.kernel.integrals.guarantees import concave_mean
 from symbounds.kernel.proof import Goal, Stuck
 from symbounds.kernel.rules import logic
@@ -177,7 +177,7 @@ def _root_bound(a, b, direction):
     root, others = ImplicitRoot(x**3 - y**3, x, a + Rational(1, 7), a + 5 + b), REAL.without(x)
     edge, condition = (
         relation(x, direction, True, y + direction * (1 + b**2) / 9),
-        bounding.beyond_root(root, x, direction),
+        bounding.beyond_root(root, x, direction, others)[0],
     )
     return bounding.root_bound(root, logic.cite("algebra", sp.Implies(edge, condition), REAL), others)
 
@@ -207,12 +207,12 @@ def _by_points(claim, node, place):
 def _put_back(a, b):
     equation = _closed(Integral(t, Between(a, y), t))
     node, value = equation.conclusion.args
-    return comparisons.put_back(node >= b, given(value >= b), equation)
+    return comparisons.restated(node >= b, given(value >= b), equation)
 
 
 def _put_in(a, b):
     equation = _closed(Integral(t, Between(a, y), t))
-    return comparisons.put_in(given(equation.conclusion.lhs >= b), equation)
+    return comparisons.restated(equation.conclusion.rhs >= b, given(equation.conclusion.lhs >= b), equation)
 
 
 def _in_body(a, b):
@@ -304,8 +304,7 @@ FORWARD = {
         lambda a, b: _by_points(sp.Le(_VALLEY, a + y + b), _VALLEY, a),
     ],
     "choose": [lambda a, b: comparisons.choose(_VALLEY, a * y + b, Domain().assuming(y > 0))],
-    "put_back": [_put_back],
-    "put_in": [_put_in],
+    "restated": [_put_back, _put_in],
     "in_body": [_in_body],
     "antiderivative": [
         lambda a, b, f=f: _closed(Integral(t, Between(a, y), f(b)), y >= a)

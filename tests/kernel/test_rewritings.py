@@ -11,8 +11,8 @@ from sympy import Max, Min, Piecewise, ceiling, erf, exp, floor, log, sqrt, tanh
 
 from symbounds.expr.domain import Domain, is_real
 from symbounds.invert.solve import real_domain
-from symbounds.kernel.solving.cases import Comparison, Unknown
-from symbounds.kernel.solving.peeling import PEELINGS
+from symbounds.kernel.solving.peeling import PEELINGS, Unknown
+from symbounds.kernel.solving.regions import Comparison
 from symbounds.kernel.solving.shapes import SHAPES
 
 a, b, x = sp.symbols("a b x")
@@ -44,9 +44,9 @@ def applications(rewriting):
         for domain in DOMAINS:
             for side, strict in ((1, False), (-1, False), (1, True), (-1, True)):
                 comparison = Comparison(lhs, side, strict, b)
-                at = Unknown(x, real_domain(comparison.relation, domain))
+                at = Unknown(x, real_domain(comparison.to(lhs, b), domain))
                 if (cases := rewriting(at, comparison)) is not None:
-                    yield comparison.relation, at.domain, cases
+                    yield comparison.to(lhs, b), at.domain, cases
 
 
 def is_met(conditions, point):

@@ -65,3 +65,9 @@ def test_an_alternating_formula_is_not_called_unreal():
 
 def test_a_test_between_numbers_is_carried_out():
     assert str(sb.bound("(x-1)*(x-2)*(x-4) >= 0").solve("x", necessary=True)).startswith("x >= 1")
+
+
+def test_an_inner_closed_form_must_hold_at_a_closed_end():
+    # The supremum is 1 for every x > 0, but 0 at x = 0.
+    best = sb.minimize(r"x + \sup_{t>0}(1 - e^{-x t})", "x", "0 <= x <= 1")
+    assert best.expr != 1

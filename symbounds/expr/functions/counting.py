@@ -148,10 +148,11 @@ declare(
     Declaration(
         sp.binomial, ("binomial", "binom", "choose", "comb"), (_ROUGH, _ROUGH), _binomial,
         provided=lambda n, k: sp.Or(_is_whole(k), sp.Gt(n, -1, evaluate=False), evaluate=False), laborious=True,
+        extremes=lambda m, n, j, k: ([(m, j), (m, k)], [(n, (n / 2).max(j).min(k))]) if j >= 0 and m >= k else None,
     ),
     Declaration(
         BinomialSum, (), (Argument(NONNEGATIVE, 1, smooth=False), Argument(trend=1, smooth=False)), _binomial_sum,
-        NONNEGATIVE, whole=True, letter="Phi", latex=r"\Phi",
+        NONNEGATIVE, extremes=lambda m, n, j, k: ([(m, j)], [(n, min(n, k))]), whole=True, letter="Phi", latex=r"\Phi",
     ),
     # Only where it is the sum of its series, which is how bounds come by it.
     Declaration(

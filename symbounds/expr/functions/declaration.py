@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import sympy as sp
+from flint import arb
 from sympy.core.relational import Relational
 
 from symbounds.expr.functions.arithmetic import Number
@@ -74,6 +75,9 @@ class Declaration:
     # The argument that gives a value. A function with no trend has `pieces` instead.
     inverse: Formula | None = None
     pieces: tuple[Branch, ...] = ()
+    # For several arguments, where trends do not tell: from the two ends of each, the points of that box among which
+    # it is least, and those among which it is greatest. None if they are not known, or it may have no value there.
+    extremes: Callable[..., tuple[list[tuple[arb, ...]], list[tuple[arb, ...]]] | None] | None = None
     # In its last argument, where the head's own `fdiff` will not do.
     derivative: Formula | None = None
     # The same function in simpler ones, throughout its domain. Proofs and orders use it, and arrays if need be.

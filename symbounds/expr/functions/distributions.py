@@ -158,5 +158,6 @@ declare(
     Declaration(
         kl, ("kl",), (Argument(UNIT), Argument(OPEN_UNIT)), _kl, Span(0),
         sign=lambda q, p: (q - p) ** 2, latex=r"\operatorname{kl}",
+        extremes=lambda q, r, o, p: ([(r, o)] if r <= o else [(q, p)] if q >= p else [], [(q, p), (r, o)]),
     ),
 )  # fmt: skip

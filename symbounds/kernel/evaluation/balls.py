@@ -44,9 +44,7 @@ def truth(condition: sp.Basic, relation: Callable[[Relational], bool | None]) ->
         return _connective(condition, relation)
     if isinstance(condition, sp.Contains) and condition.args[1] in (sp.S.Reals, sp.S.Integers):
         x = condition.args[0]
-        if condition.args[1] == sp.S.Reals:
-            return True
-        return relation(sp.Eq(x, sp.floor(Held(x)), evaluate=False))
+        return condition.args[1] == sp.S.Reals or relation(sp.Eq(x, sp.floor(Held(x)), evaluate=False))
     if not isinstance(condition, Relational):
         raise Undecided(f"{as_given(condition)} is not a condition that can be evaluated.")
     return relation(condition)
@@ -68,6 +66,14 @@ def _connective(condition: sp.Basic, relation: Callable[[Relational], bool | Non
     return None if unsure else not decisive
 
 
+def case_of(node: sp.Piecewise, relation: Callable[[Relational], bool | None]) -> sp.Expr | None:
+    """The formula of the case that applies; None if the callback leaves that open."""
+    for value, condition in node.args:
+        if (applies := truth(condition, relation)) is not False:
+            return value if applies else None
+    raise Undefined(f"no case of {as_given(node)} applies here.")
+
+
 @singledispatch
 def binder_ball(node: sp.Expr, values: Values) -> Number:
     """An enclosure of a node that binds a variable. A search that itself calls `number` registers its node here."""
@@ -81,19 +87,13 @@ class _Evaluation(Evaluation):
 
     def other(self, node: sp.Expr) -> Number:
         if node.is_Symbol:
-            if node not in self.values:
+            if (value := self.values.get(node)) is None:
                 raise Undecided(f"{node} has no value.")
-            value = self.values[node]
             return value if isinstance(value, arb | fmpq) else number(sp.S(value), {})
-        return self._piecewise(node) if isinstance(node, sp.Piecewise) else binder_ball(node, self.values)
+        if isinstance(node, sp.Piecewise):
+            return arb.nan() if (case := case_of(node, self._relation)) is None else self.of(case)
+        return binder_ball(node, self.values)
 
     def _relation(self, relation: Relational) -> bool | None:
         difference = self.of(relation.lhs) - self.of(relation.rhs)
         return Sign.between(difference, difference).satisfies(relation.rel_op)
-
-    def _piecewise(self, node: sp.Piecewise) -> Number:
-        for value, condition in node.args:
-            applies = truth(condition, self._relation)
-            if applies is not False:
-                return self.of(value) if applies else arb.nan()
-        raise Undefined(f"no case of {as_given(node)} applies here.")

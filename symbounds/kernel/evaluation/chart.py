@@ -23,12 +23,13 @@ from sympy.core.relational import Relational
 from symbounds.expr.budget import remaining
 from symbounds.expr.domain import Range, gap, is_integer, is_real, is_strict
 from symbounds.expr.errors import LimitError, Undecided, Undefined
-from symbounds.expr.functions.arithmetic import precision
+from symbounds.expr.functions.arithmetic import Number, precision
 from symbounds.expr.rebuild import build
 from symbounds.expr.signs import ANY, NONNEGATIVE, NONPOSITIVE, Sign
 from symbounds.kernel.evaluation.balls import Values, ball, number
 from symbounds.kernel.evaluation.exact import NO_VALUES, floor_of, holds, sign, to_mpf
-from symbounds.kernel.evaluation.line import MOST_BOXES, End, Line, Stretch, bounds, fraction, is_sliver, usual_first
+from symbounds.kernel.evaluation.intervals import End
+from symbounds.kernel.evaluation.line import MOST_BOXES, Line, Stretch, bounds, fraction, is_sliver, usual_first
 
 MOST_COUNT_DIGITS = 40_000
 _MOST_COUNT_BITS = int(MOST_COUNT_DIGITS / math.log10(2))
@@ -70,17 +71,15 @@ class SignChart:
     ) -> None:
         self.x, self.values, self.whole, self.digits, self.most = x, values, range_.integer, digits, most
         self.unsettled: Intervals = []
+        self._enclosures: dict[sp.Expr, Number] = {}
         self.range = self._between(self._cut(range_.lo, range_.lo_open), self._cut(range_.hi, not range_.hi_open))
         self._bits = math.ceil(digits * math.log2(10)) + 12
 
     def where(self, condition: sp.Basic, among: Intervals) -> Intervals:
         """The part of some intervals on which the condition holds. Ends that it does not move stay the same objects."""
-        if not among:
-            return among
-        try:
-            return self._where(condition, among)
-        except Undefined:
-            return []
+        with suppress(Undefined):
+            return among and self._where(condition, among)
+        return []
 
     def where_all(self, conditions: list[sp.Basic], among: Intervals) -> Intervals:
         """Each condition is looked at only where those before it hold."""
@@ -168,12 +167,12 @@ class SignChart:
     def _cut(self, value: sp.Expr, after: bool) -> Cut:
         if value.is_infinite:
             return _TOP if value == sp.oo else _BOTTOM
-        with precision(96):
-            near = number(value, self.values)
-            if isinstance(near, fmpq):
-                exact = Fraction(int(near.p), int(near.q))
-                first = math.floor(exact) + 1 if after else math.ceil(exact)
-                return _at(first, False) if self.whole else _at(exact, after)
+        if (near := self._enclosures.get(value)) is None:
+            with precision(96):
+                near = self._enclosures[value] = number(value, self.values)
+        if isinstance(near, fmpq):
+            first = near.floor() + 1 if after else near.ceil()
+            return _at(int(first), False) if self.whole else _at(Fraction(int(near.p), int(near.q)), after)
         count = self._first_count(value, after, near) if self.whole else None
         return Cut(value, value, after, near) if count is None else _at(count, False)
 
@@ -192,7 +191,8 @@ class SignChart:
         while (beyond := sign(value - count, self.values)) == 1 or (beyond == 0 and after):
             count += 1
         if beyond is None:
-            raise Undecided(f"the two sides could not be told apart at {self.x} = {_short(count)}.")
+            place = count if count.bit_length() < 200 else f"about 2^{count.bit_length()}"
+            raise Undecided(f"the two sides could not be told apart at {self.x} = {place}.")
         return count
 
     def is_attained(self, cut: Cut, side: int) -> bool:
@@ -259,23 +259,20 @@ class _Scan:
                 found.append(stretch)
                 if remaining() < spare or len(found) >= self.chart.most:
                     break
-        found.sort(key=lambda stretch: stretch.lo)
+        found.sort()
         ends = zip([lo, *(s.hi for s in found)], [*(s.lo for s in found), hi], strict=True)
-        return sorted([*found, *(Stretch(a, b, ANY) for a, b in ends if a < b)], key=lambda stretch: stretch.lo)
+        return sorted([*found, *(Stretch(a, b, ANY) for a, b in ends if a < b)])
 
     def counts(self, lo: End, hi: End, bits: int) -> Iterator[_Cell]:
         lo, hi = (end if isinstance(end, float) else Fraction(math.floor(end)) for end in (lo, hi))
-        for stretch in self._stretches(lo, hi, bits) if lo < hi else [Stretch(lo, hi, ANY)]:
-            a, b, met = stretch.lo, stretch.hi, self._meets(stretch.sign)
-            is_finite = not isinstance(a, float) and not isinstance(b, float)
-            if met is None and is_finite and b - a <= 1:
+        for a, b, known in self._stretches(lo, hi, bits) if lo < hi else [Stretch(lo, hi, ANY)]:
+            is_open = self._meets(known) is None and not isinstance(a, float) and not isinstance(b, float)
+            if is_open and b - a <= 1:
                 yield from ((_at(k, False), _at(k + 1, False), self._holds_at(k)) for k in dict.fromkeys((a, b)))
-            elif (
-                met is None and is_finite and bits < (needed := int(abs(b)).bit_length() + 8) and is_sliver(a, b, bits)
-            ):
+            elif is_open and bits < (needed := int(abs(b)).bit_length() + 8) and is_sliver(a, b, bits):
                 yield from self.counts(a, b, needed)
             else:
-                yield _at(a, False), _at(b + 1, False), met
+                yield _at(a, False), _at(b + 1, False), self._meets(known)
 
     def reals(self, lo: End, hi: End, bits: int) -> Iterator[_Cell]:
         if lo == hi:
@@ -287,7 +284,7 @@ class _Scan:
             halves = ((a, 0), (0, b)) if a < 0 < b else ((a, b),)
             if met is not None:
                 yield _at(a, i > 0), _at(b, i == len(runs) - 1), met
-            elif all(is_sliver(c, d, bits - 8) for c, d in halves):
+            elif math.inf not in (-a, b) and all(is_sliver(c, d, bits - 8) for c, d in halves):
                 neighbours = (runs[j][0] if 0 <= j < len(runs) else None for j in (i - 1, i + 1))
                 yield from self._sliver(run, bits, *neighbours)
             else:
@@ -297,19 +294,16 @@ class _Scan:
         """A short run without a verdict, between two with one. A neighbour is None at an end of the range."""
         a, b = run[0].lo, run[-1].hi
         start, stop = _at(a, False), _at(b, True)
-        if isinstance(a, float) or isinstance(b, float):
-            yield start, stop, None
-            return
         simple = Fraction((a + b) / 2).limit_denominator(_SIMPLE)
         is_simple = a <= simple <= b
         is_root = is_simple and self._is_singular(simple)
-        weak = {stretch.sign for stretch in run}
-        if before is not None and after is not None and before != after and not is_root:
+        weak, is_crossing = {stretch.sign for stretch in run}, {before, after} == {True, False}
+        if is_crossing and not is_root:
             is_held = self._holds_at(simple) if is_simple else not is_strict(self.relation)
             crossing = replace(start, hi=stop.hi, after=bool(is_held) == before, ball=start.ball.union(stop.ball))
             yield from ((start, crossing, before), (crossing, stop, after))
-        elif is_root and (weak in ({NONNEGATIVE}, {NONPOSITIVE}) or {before, after} == {True, False}):
-            sides = (before, after) if {before, after} == {True, False} else (weak == {NONNEGATIVE},) * 2
+        elif is_root and (weak in ({NONNEGATIVE}, {NONPOSITIVE}) or is_crossing):
+            sides = (before, after) if is_crossing else (weak == {NONNEGATIVE},) * 2
             yield start, _at(simple, False), sides[0]
             yield _at(simple, False), _at(simple, True), self._holds_at(simple)
             yield _at(simple, True), stop, sides[1]
@@ -335,10 +329,6 @@ def _at(point: End, after: bool) -> Cut:
     top, bottom = point.as_integer_ratio()
     value = sp.Rational(top, bottom)
     return Cut(value, value, after, arb(top) if bottom == 1 else arb(fmpq(top, bottom)))
-
-
-def _short(k: int) -> str:
-    return str(k) if k.bit_length() < 200 else f"about 2^{k.bit_length()}"
 
 
 _BOTTOM, _TOP = Cut(-sp.oo, -sp.oo, True, arb.neg_inf()), Cut(sp.oo, sp.oo, False, arb.pos_inf())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from types import MappingProxyType
 
 import mpmath
@@ -13,14 +14,14 @@ from sympy.core.relational import Relational
 
 from symbounds.expr.budget import tick
 from symbounds.expr.errors import SymboundsError, Undecided
-from symbounds.expr.functions import Held, U, kl
+from symbounds.expr.functions import Held, U, declaration_of, kl
 from symbounds.expr.functions.arithmetic import Number, precision, to_int
 from symbounds.expr.functions.values import not_real
-from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.rebuild import build, instance, substitute
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.signs import SIGNS
 from symbounds.expr.terms.nodes import Binder
-from symbounds.kernel.evaluation.balls import Values, number, truth
+from symbounds.kernel.evaluation.balls import Values, case_of, number, truth
 
 NO_VALUES: Values = MappingProxyType({})
 _TIE_BITS = 1024
@@ -30,12 +31,10 @@ _MOST_OPERATIONS = 400
 
 def sign(expr: sp.Expr, values: Values = NO_VALUES) -> int | None:
     """-1, 0 or 1; None if neither precision nor algebra tells. Raises `Undefined` if `expr` is not real."""
-    try:
+    with suppress(Undecided):
         for value in _approximations(expr, values, 64):
             if value > 0 or value < 0 or value == 0:
                 return int(value > 0) - int(value < 0)
-    except Undecided:
-        pass
     return None
 
 
@@ -122,10 +121,7 @@ def _settle(node: sp.Expr) -> sp.Expr:
     if node.is_Atom or isinstance(node, sp.Sum | ImplicitRoot | Binder):
         return node
     if isinstance(node, sp.Piecewise):
-        for value, condition in node.args:
-            if (applies := holds(condition)) is not False:
-                return _settle(value) if applies else node
-        return node
+        return node if (case := case_of(node, holds)) is None else _settle(case)
     args = [_settle(arg) for arg in node.args]
     if isinstance(node, Held):
         return args[0]
@@ -182,12 +178,9 @@ def _vanishes(constant: sp.Expr, depth: int = 3) -> bool:
         if not _rough(term) * _rough(other) > 0:
             continue
         scale, inner = term.as_independent(U, sp.LambertW)
-        if isinstance(inner, U):
-            u = other / scale
-            return bool(_rough(u) > 1) and _vanishes(u - sp.log(u) - inner.args[0], depth - 1)
-        if isinstance(inner, sp.LambertW):
-            w = other / scale
-            return bool(_rough(w) > -1) and _vanishes(w * build(sp.exp, w) - inner.args[0], depth - 1)
+        if isinstance(inner, U | sp.LambertW) and (function := declaration_of(inner)) and function.inverse:
+            is_value = _rough(other / scale - function.values.lo) > 0
+            return bool(is_value) and _vanishes(instance(function.inverse, other / scale) - inner.args[0], depth - 1)
         direction = 1 if _rough(term) > 0 else -1
         if _expands_to_zero(_split_log(direction * term) - _split_log(direction * other)):
             return True

@@ -5,9 +5,8 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
@@ -20,10 +19,10 @@ from symbounds.expr.functions.arithmetic import Number, as_integer, precision
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.nodes import Between, Extremum
 from symbounds.kernel.evaluation.balls import Values, number
-from symbounds.kernel.evaluation.intervals import INF, Box, Interval, enclose
-from symbounds.kernel.evaluation.line import End, Line, fraction, is_sliver, middle, slope_of
+from symbounds.kernel.evaluation.intervals import INF, REALS, Box, End, Interval, arms, box_at, enclose, exact
+from symbounds.kernel.evaluation.line import Line, fraction, is_sliver, middle, slope_of
 
-Cell = tuple[tuple[End, End], ...]  # the two ends of each coordinate
+Cell = dict[sp.Symbol, tuple[End, End]]  # the two ends of each coordinate, which are equal in a point
 
 _CELLS_PER_BIT = 12
 _MOST_CELLS_OVER_BOX = 80
@@ -31,22 +30,53 @@ _MOST_DEGREE, _MOST_OPERATIONS = 6, 30
 _LEVEL = sp.Dummy("level")
 
 
-@dataclass(frozen=True)
-class _Objective:
-    """A function to minimise, of coordinates that run from 0 to 1 or to infinity, or over a range of integers.
+def extremum_ball(node: Extremum, values: Values) -> Number:
+    with precision(3 * (bits := int(ctx.prec))):
+        search = _search_at(node, values, bits)
+        least = search.run() or REALS
+        return node.sense * (least.ball if search.exact is None else search.exact)
 
-    `places` gives each bound variable in the coordinates, and `widths` the lengths of the finite real ranges.
-    """
 
-    f: sp.Expr
-    ranges: dict[sp.Symbol, Between]
-    places: dict[sp.Symbol, sp.Expr]
-    widths: list[tuple[sp.Expr, bool]]
+def extremum_interval(node: Extremum, box: Box, where_defined: bool) -> Interval | None:
+    least = _Search(node, box, None, int(ctx.prec) // 2).run()
+    return least and (least if node.sense > 0 else -least)
+
+
+def best_point(node: Extremum, values: Values, bits: int) -> dict[sp.Symbol, sp.Expr]:
+    """Values of the bound variables at which the body is within 2**-bits of its extremum, in proportion."""
+    with precision(3 * bits):
+        search = _search_at(node, values, bits)
+        if not ((least := search.run()) and least.lo >= search.level):
+            raise Undecided("the best point was not found. The formula may be unbounded.")
+    point = {t: sp.Rational(lo) for t, (lo, _) in search.point.items()}
+    return {x: substitute(place, point) for x, place in search.places.items()}
+
+
+def _search_at(node: Extremum, values: Values, bits: int) -> _Search:
+    given = {y: number(y, values) for y in node.free_symbols}
+    box = box_at(given, given)
+    cuts = (cut for span in node.atoms(Between) for cut in span.atoms(sp.Max, sp.Min) if cut.free_symbols <= set(box))
+    return _Search(substitute(node, {cut: _arm(cut, box) for cut in cuts}), box, given, bits)
+
+
+def _arm(node: sp.Abs | sp.Max | sp.Min, box: Box) -> sp.Expr:
+    """The branch that the node equals throughout the box, or else the node."""
+    for arm in arms(node):
+        leads = (enclose(arm - other, box) for other in arms(node) if other != arm)
+        if all(lead and (lead.hi <= 0 if isinstance(node, sp.Min) else lead.lo >= 0) for lead in leads):
+            return arm
+    return node
 
 
 @lru_cache(maxsize=256)
-def _objective(outermost: Extremum) -> _Objective:
-    """An extremum of the same sense inside it adds a coordinate."""
+def _objective(
+    outermost: Extremum,
+) -> tuple[sp.Expr, dict[sp.Symbol, Between], dict[sp.Symbol, sp.Expr], list[tuple[sp.Expr, bool]]]:
+    """A function to minimise, of coordinates that run from 0 to 1 or to infinity, or over a range of integers.
+
+    With it come their ranges, each bound variable in the coordinates, and the length of each finite real range with
+    whether 0 would leave it empty. An extremum of the same sense inside it adds a coordinate.
+    """
     f: sp.Expr = outermost.sense * outermost
     ranges: dict[sp.Symbol, Between] = {}
     places: dict[sp.Symbol, sp.Expr] = {}
@@ -54,10 +84,9 @@ def _objective(outermost: Extremum) -> _Objective:
     while True:
         terms = (term.as_coeff_Mul() for term in sp.Add.make_args(f))
         nodes = (node for k, node in terms if isinstance(node, Extremum) and k * node.sense > 0 and f.count(node) == 1)
-        node = next(nodes, None)
+        node, t = next(nodes, None), sp.Dummy("t")
         if node is None or not isinstance(span := node.range, Between) or (span.integer and span.has(*ranges)):
-            return _Objective(f, ranges, places, widths)
-        t = sp.Dummy("t")
+            return f, ranges, places, widths
         if span.integer or (span.lo.is_infinite and span.hi.is_infinite):
             ranges[t], place = span, t
         elif span.lo.is_infinite or span.hi.is_infinite:
@@ -65,8 +94,8 @@ def _objective(outermost: Extremum) -> _Objective:
             ranges[t] = Between(0, sp.oo, is_open)
         else:
             width = sp.factor_terms(span.hi - span.lo)
+            widths.append((width, (span.lo_open or span.hi_open) and not width.has(*ranges)))
             ranges[t], place = Between(0, 1, span.lo_open, span.hi_open), span.lo + width * t
-            widths.append((width, span.lo_open or span.hi_open))
         places[node.variable] = place
         f = substitute(f, {node: substitute(node.body, {node.variable: place})})
         sums = {part.args[0] for part in f.atoms(sp.log, sp.Pow) if not part.is_Pow or part.exp.is_negative}
@@ -84,132 +113,83 @@ def _with_zeros(total: sp.Expr, t: sp.Symbol, span: Between) -> sp.Expr:
     return total if zeros == 1 else zeros * sp.quo(sp.expand(top), zeros, t, domain="EX") / bottom
 
 
-def extremum_ball(node: Extremum, values: Values) -> Number:
-    bits = int(ctx.prec)
-    with precision(3 * bits):
-        search = _search_at(node, values, bits)
-        least = search.run()
-        if search.exact is not None:
-            return node.sense * search.exact
-        return node.sense * least.lo.union(least.hi) if least else arb.nan()
-
-
-def extremum_interval(node: Extremum, box: Box, where_defined: bool) -> Interval | None:
-    least = _Search(node, box, None, int(ctx.prec) // 2).run()
-    return least and (least if node.sense > 0 else -least)
-
-
-def best_point(node: Extremum, values: Values, bits: int) -> dict[sp.Symbol, sp.Expr]:
-    """Values of the bound variables at which the body is within 2**-bits of its extremum, in proportion."""
-    with precision(3 * bits):
-        search = _search_at(node, values, bits)
-        if not (search.run() and search.is_settled and search.point):
-            raise Undecided("the best point was not found. The formula may be unbounded.")
-    point = {t: sp.Rational(lo) for t, (lo, _) in zip(search.ranges, search.point, strict=True)}
-    return {x: substitute(place, point) for x, place in search.places.items()}
-
-
-def _search_at(node: Extremum, values: Values, bits: int) -> _Search:
-    given = {y: number(y, values) for y in node.free_symbols}
-    box = {y: Interval.of(value) for y, value in given.items()}
-    cuts = (cut for span in node.atoms(Between) for cut in span.atoms(sp.Max, sp.Min) if cut.free_symbols <= set(box))
-    return _Search(substitute(node, {cut: _branch(cut, box) for cut in cuts}), box, given, bits)
-
-
-def _branch(node: sp.Abs | sp.Max | sp.Min, box: Box) -> sp.Expr:
-    """The branch that the node equals throughout the box, or else the node."""
-    branches = (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
-    for branch in branches:
-        leads = (enclose(branch - other, box) for other in branches if other != branch)
-        if all(lead and (lead.hi <= 0 if isinstance(node, sp.Min) else lead.lo >= 0) for lead in leads):
-            return branch
-    return node
-
-
 class _Search:
     """The least value for every point of the `box` of the other symbols. `values` has them, if the box is one point."""
 
     def __init__(self, node: Extremum, box: Box, values: Values | None, bits: int) -> None:
-        objective = _objective(node)
-        self.f, self.ranges, self.places, self.widths = vars(objective).values()
-        self.kinks = [node for node in self.f.atoms(sp.Abs, sp.Max, sp.Min) if node.has(*self.ranges)]
+        self.f, self.ranges, self.places, self.widths = _objective(node)
+        kinks = (node for node in self.f.atoms(sp.Abs, sp.Max, sp.Min) if node.has(*self.ranges))
+        self.kinks = sorted(kinks, key=sp.count_ops, reverse=True)
         self.box, self.values, self.bits = box, values, bits
         # The least value is at most the top of `best`, which encloses the value at `point`.
         self.best, self.point = Interval(INF, INF), Cell()
         self.exact: fmpq | None = None
-        self.is_settled = False
-        self._pending: list[tuple[arb, int, Cell]] = []
-        self._seen: set[Cell] = set()
-
-    def run(self) -> Interval | None:
-        if (whole := self._whole_cell()) is None:
-            return None
-        self._add(whole, -INF)
-        ends = zip(whole, self.ranges.values(), strict=True)
-        closed = ([e for e, is_open in zip(pair, r.args[2:4], strict=True) if not is_open] for pair, r in ends)
-        for corner in itertools.product(*closed):
-            self._visit(tuple((end, end) for end in corner))
-        most = _MOST_CELLS_OVER_BOX if self.values is None else _CELLS_PER_BIT * self.bits
-        for _ in range(most * len(whole) ** 2):
-            tick()
-            if not self._pending or (found := self._pending[0])[0] >= self._level or _is_point(found[2]):
-                break
-            floor, _, cell = heapq.heappop(self._pending)
-            if self.values is not None and (better := self._by_convexity(cell)) >= self._level:
-                heapq.heappush(self._pending, (better, 0, cell))
-                continue
-            if not (halves := self._halves(cell)):
-                heapq.heappush(self._pending, found)
-                break
-            for half in halves:
-                self._add(half, floor)
-        return self._result()
-
-    def _result(self) -> Interval | None:
-        if not self._pending:
-            raise Undefined("the formula has no real value in the range of its extremum.")
-        floor, _, cell = heapq.heappop(self._pending)
-        self.is_settled = bool(floor >= self._level)
-        if self.values is not None and _is_point(cell) and cell == self.point:
-            value = number(self.f, {**self.values, **dict(zip(self.ranges, (_exact(a) for a, _ in cell), strict=True))})
-            if isinstance(value, fmpq) and all(other >= value for other, *_ in self._pending):
-                self.exact = value
-        return Interval(floor, self.best.hi) if self.point else None
+        self._pending: list[tuple[arb, int, Cell]] = []  # each cell after a lower bound on it
+        self._seen: set[tuple[tuple[End, End], ...]] = set()
 
     @property
-    def _level(self) -> arb:
+    def level(self) -> arb:
         """A cell whose values are all above this need not be cut."""
         slack = (abs(self.best.hi) / 2**self.bits).max(2 * (self.best.hi - self.best.lo))
         return (self.best.hi - slack).lower() if slack.is_finite() else INF
 
+    def run(self) -> Interval | None:
+        if not (whole := self._whole_cell()):
+            return None
+        self._add(whole, -INF)
+        closed = (itertools.compress(whole[t], (not r.lo_open, not r.hi_open)) for t, r in self.ranges.items())
+        for corner in itertools.product(*closed):
+            self._visit({t: (end, end) for t, end in zip(whole, corner, strict=True)})
+        most = _MOST_CELLS_OVER_BOX if self.values is None else _CELLS_PER_BIT * self.bits
+        for _ in range(most * len(whole) ** 2):
+            tick()
+            if not self._pending or self._pending[0][0] >= self.level:
+                break
+            floor, age, cell = self._pending[0]
+            if not (halves := self._halves(cell)):
+                break
+            if self.values is not None and (better := self._by_convexity(cell)) >= self.level:
+                heapq.heapreplace(self._pending, (better, age, cell))
+                continue
+            heapq.heappop(self._pending)
+            for half in halves:
+                self._add(half, floor)
+        if not self._pending:
+            raise Undefined("the formula has no real value in the range of its extremum.")
+        floor, _, cell = heapq.heappop(self._pending)
+        if self.values is not None and cell == self.point:
+            value = number(self.f, {**self.values, **{t: exact(lo) for t, (lo, _) in cell.items()}})
+            if isinstance(value, fmpq) and all(other >= value for other, *_ in self._pending):
+                self.exact = value
+        return Interval(floor, self.best.hi) if self.point else None
+
     def _whole_cell(self) -> Cell | None:
         """None if the range may be empty, or its integers are not known."""
-        ends = [(self._end(r.lo, 1, r), self._end(r.hi, -1, r)) for r in self.ranges.values()]
-        if any(end is None for pair in ends for end in pair):
+        cell = {t: (self._end(r.lo, 1, r), self._end(r.hi, -1, r)) for t, r in self.ranges.items()}
+        if any(None in ends for ends in cell.values()):
             return None
-        for width, is_open in self.widths:
-            length = enclose(width, self._on(tuple(ends)))
-            is_fixed = not width.has(*self.ranges)
-            if not (met := length and length.sign.satisfies(">" if is_open and is_fixed else ">=")):
-                if met is None:
-                    return None
-                ends = [(1, 0)]
-        if any(lo > hi for lo, hi in ends):
+        lengths = ((enclose(width, self._on(cell)) or REALS, is_open) for width, is_open in self.widths)
+        room = [length.sign.satisfies(">" if is_open else ">=") for length, is_open in lengths]
+        if False in room or any(lo > hi for lo, hi in cell.values()):
             raise Undefined("the range of an extremum is empty.")
-        return tuple(ends) or None
+        return cell if all(room) else None
 
     def _end(self, end: sp.Expr, side: int, span: Between) -> End:
         if end.is_infinite or not span.integer:
             return float(end) if end.is_infinite else Fraction(int(end))
         is_open = span.lo_open if side > 0 else span.hi_open
         rounded = build(sp.ceiling if (side > 0) != is_open else sp.floor, end)
-        image = enclose(rounded, self.box)
-        whole = image and image.lo == image.hi and as_integer(image.lo)
-        whole = as_integer(number(rounded, self.values)) if self.values is not None else whole
-        return Fraction(whole + side * is_open) if type(whole) is int else None
+        value = (enclose(rounded, self.box) or REALS).ball if self.values is None else number(rounded, self.values)
+        return None if (whole := as_integer(value)) is None else Fraction(whole + side * is_open)
 
     def _on(self, cell: Cell) -> Box:
-        return {**self.box, **{t: _interval(*ends) for t, ends in zip(self.ranges, cell, strict=True)}}
+        return {**self.box, **{t: Interval.span(*ends) for t, ends in cell.items()}}
+
+    def _images(self, parts: Iterable[sp.Expr | None], cell: Cell) -> list[Interval]:
+        """An enclosure of each; none at all unless each is a formula that has a value throughout the cell."""
+        box = self._on(cell)
+        images = [None if part is None else enclose(part, box) for part in parts]
+        return list(filter(None, images)) if all(images) else []
 
     def _visit(self, point: Cell) -> Interval | None:
         with suppress(Undefined):
@@ -219,112 +199,100 @@ class _Search:
             return value
         return None
 
-    def _slopes(self, cell: Cell) -> list[sp.Expr | None]:
-        """Of the function with each maximum, minimum and absolute value resolved that does not turn in the cell."""
-        f, box = self.f, self._on(cell)
-        for node in sorted(self.kinks, key=sp.count_ops, reverse=True):
-            f = substitute(f, {node: _branch(node, box)})
-        return [slope_of(f, t) for t in self.ranges]
+    def _smoothed(self, cell: Cell) -> sp.Expr:
+        """The function with each maximum, minimum and absolute value resolved that does not turn in the cell."""
+        f = self.f
+        for node in self.kinks:
+            f = substitute(f, {node: _arm(node, self._on(cell))})
+        return f
+
+    def _centre(self, cell: Cell) -> Cell:
+        points = {t: lo if lo == hi else middle(lo, hi) for t, (lo, hi) in cell.items()}
+        return {t: (max(Fraction(p // 1), cell[t][0]) if self.ranges[t].integer else p,) * 2 for t, p in points.items()}
 
     def _add(self, cell: Cell, floor: arb) -> None:
+        """With the best of the plain enclosure and the mean value form for its lower bound."""
         with suppress(Undefined):
-            image = enclose(self.f, self._on(cell))
-            slopes = [s if s is None else enclose(s, self._on(cell)) for s in self._slopes(cell)] if image else [None]
-            if known := [slope for slope in slopes if slope] if None not in slopes else []:
+            box, regular = self._on(cell), self._smoothed(cell)
+            if not (image := enclose(self.f, box)):
+                # Beside a pole of one term, the others still have their mean value form.
+                regular = sp.Add(*(term for term in sp.Add.make_args(self.f) if len(cell) > 1 and enclose(term, box)))
+            slopes = self._images((slope_of(regular, t) for t in cell), cell) if regular != 0 else []
+            if image and slopes:
                 # Where the function is monotone in a coordinate, it is least on one face.
-                cell = tuple(_face(ends, slope) for ends, slope in zip(cell, known, strict=True))
-            if cell in self._seen:
+                cell = {t: _face(cell[t], slope) for t, slope in zip(cell, slopes, strict=True)}
+            if (key := tuple(cell.values())) in self._seen:
                 return
-            self._seen.add(cell)
-            centre = tuple((point, point) for point in map(self._inside, cell, self.ranges.values()))
-            value, image = self._visit(centre), image or enclose(self.f, self._on(cell), where_defined=True)
-            floor = max(floor, image.lo) if image else floor
-            if value and known:
-                floor = max(floor, _mean_value(value, known, cell, centre).lo)
-            elif cell[1:] and self.f.is_Add:
-                floor = max(floor, self._by_terms(cell, centre))
-            heapq.heappush(self._pending, (self._by_sign(cell, floor), -len(self._seen), cell))
-
-    def _by_terms(self, cell: Cell, centre: Cell) -> arb:
-        """Beside a pole of one term, the others still have their mean value form."""
-        box = self._on(cell)
-        regular = sp.Add(*(term for term in self.f.args if enclose(term, box)))
-        slopes = [s if (s := slope_of(regular, t)) is None else enclose(s, box) for t in self.ranges]
-        value, rest = enclose(regular, self._on(centre)), enclose(self.f - regular, box, where_defined=True)
-        if not (value and rest and all(slopes)):
-            return -INF
-        return (_mean_value(value, list(filter(None, slopes)), cell, centre) + rest).lo
+            self._seen.add(key)
+            value = self._visit(centre := self._centre(cell))
+            if slopes and not image:
+                rest = enclose(self.f - regular, box, where_defined=True) or REALS
+                value = (enclose(regular, self._on(centre)) or REALS) + rest
+            image = image or enclose(self.f, box, where_defined=True) or REALS
+            tangent = _tangent(value, slopes, cell, centre) if value and slopes else -INF
+            floor = self._by_sign(cell, max(floor, image.lo, tangent))
+            heapq.heappush(self._pending, (floor, -len(self._seen), cell))
 
     def _by_sign(self, cell: Cell, floor: arb) -> arb:
         """Where enclosures are far off, as at an end with no value, the sign of f - level may still be found."""
-        level = self._level
+        level = self.level
         if self.values is None or len(cell) > 1 or not (level.is_finite() and floor < level - abs(level) / 4):
             return floor
-        (t,), ((lo, hi),), values = self.ranges, cell, {**self.values, _LEVEL: level}
+        ((t, (lo, hi)),), values = cell.items(), {**self.values, _LEVEL: level}
         with suppress(Undecided, OverflowError):
             if Line(self.f - _LEVEL, t, values).sign_on(lo, hi).is_nonnegative:
                 return level
             top, bottom, s, degree = _without_poles(self.f, t)
-            ends = (lo, hi) if degree == 1 else (_root(lo, degree, arb.lower), _root(hi, degree, arb.upper))
-            above, below = (Line(part, s, values).sign_on(*ends) for part in (top, bottom))
-            if lo >= 0 and (above * below).is_nonnegative:
+            if lo >= 0 and degree > 1:
+                roots = Interval.span(lo, hi).power(Interval.of(fmpq(1, degree)))
+                lo, hi = fraction(roots.lo), fraction(roots.hi) if roots.is_finite else hi
+            if (
+                lo >= 0
+                and (Line(top, s, values).sign_on(lo, hi) * Line(bottom, s, values).sign_on(lo, hi)).is_nonnegative
+            ):
                 return level
         return floor
 
-    @staticmethod
-    def _inside(ends: tuple[End, End], span: Between) -> End:
-        point = ends[0] if ends[0] == ends[1] else middle(*ends)
-        return max(Fraction(math.floor(point)), ends[0]) if span.integer else point
-
     def _by_convexity(self, cell: Cell) -> arb:
-        """Where the Hessian H is positive definite, no value is below f - g' H^-1 g / 2 at any one point.
-
-        Newton's method takes that point to where the gradient g vanishes.
-        """
-        free = [i for i, (lo, hi) in enumerate(cell) if lo != hi]
-        variables, spans = list(self.ranges), list(self.ranges.values())
-        slopes = [slope for i, slope in enumerate(self._slopes(cell)) if i in free]
-        if None in slopes or any(
-            spans[i].integer or _spread(*cell[i]) > 1 or math.inf in map(abs, cell[i]) for i in free
-        ):
+        """Where the function is convex, it is above each tangent plane. Newton's method finds the one that is level."""
+        free = {t: ends for t, ends in cell.items() if ends[0] != ends[1]}
+        if any(self.ranges[t].integer or _spread(*ends) > 1 or math.inf in map(abs, ends) for t, ends in free.items()):
             return -INF
-        rows = [[slope_of(slope, variables[j]) for j in free] for slope in slopes]
-
-        def balls(parts: list[sp.Expr | None], where: Cell) -> list[arb]:
-            images = (None if part is None else enclose(part, self._on(where)) for part in parts)
-            return [image.lo.union(image.hi) if image else arb.nan() for image in images]
-
-        hessian = [balls(row, cell) for row in rows]
-        if not sum(balls([self.f, *slopes], cell), _descent(hessian, [arb(0)] * len(free))).is_finite():
+        f, size, point = self._smoothed(cell), len(free), self._centre(cell)
+        slopes = [slope_of(f, t) for t in free]
+        bends = [None if slope is None else slope_of(slope, t) for slope in slopes for t in free]
+        if not (images := self._images([*bends, *slopes, self.f], cell)):
             return -INF
-        point = [(middle(lo, hi),) * 2 if lo != hi else (lo, hi) for lo, hi in cell]
+        minors = ([[images[i * size + j].ball for j in range(k)] for i in range(k)] for k in range(1, size + 1))
+        if not all(arb_mat(minor).det() > 0 for minor in minors):
+            return -INF
         for _ in range(self.bits.bit_length() + 3):
-            value, gradient = self._visit(tuple(point)), balls(slopes, tuple(point))
-            floor = (value.lo - _descent(hessian, gradient)).lower() if value else -INF
-            if floor >= self._level:
+            value, here = self._visit(point), self._images([*slopes, *bends], point)
+            if not (value and here):
                 break
-            here = arb_mat([[entry.mid() for entry in balls(row, tuple(point))] for row in rows])
-            steps = here.solve(arb_mat([[g.mid()] for g in gradient]), nonstop=True).entries()
-            targets = [arb(_exact(point[i][0])) - step for i, step in zip(free, steps, strict=True)]
-            if not all(_exact(cell[i][0]) <= x.mid() <= _exact(cell[i][1]) for i, x in zip(free, targets, strict=True)):
+            if (floor := _tangent(value, here[:size], free, point)) >= self.level:
+                return floor
+            middles = [image.ball.mid() for image in here]
+            steps = arb_mat(size, size, middles[size:]).solve(arb_mat(size, 1, middles[:size]), nonstop=True).entries()
+            targets = {t: (exact(point[t][0]) - step).mid() for t, step in zip(free, steps, strict=True)}
+            if not all(exact(lo) <= targets[t] <= exact(hi) for t, (lo, hi) in free.items()):
                 break
-            for i, x in zip(free, targets, strict=True):
-                point[i] = (fraction(x.mid()),) * 2
-        return floor if floor.is_finite() else -INF
+            point = point | {t: (fraction(target),) * 2 for t, target in targets.items()}
+        return -INF
 
     def _halves(self, cell: Cell) -> list[Cell]:
         """Cut in the coordinate that is the widest, in proportion to its distance from 0 or from an open end at 1."""
-        spans = list(self.ranges.values())
-        spreads = [
-            max(_spread(lo, hi), _spread(1 - hi, 1 - lo) if span.hi == 1 and span.hi_open else 0)
-            for (lo, hi), span in zip(cell, spans, strict=True)
-        ]
-        for i in sorted(range(len(cell)), key=lambda i: -spreads[i]):
-            lo, hi = cell[i]
-            if lo != hi and not is_sliver(lo, hi, 2 * self.bits):
-                cut = min(self._inside(cell[i], spans[i]), hi - spans[i].integer)
-                return [(*cell[:i], half, *cell[i + 1 :]) for half in ((lo, cut), (cut + spans[i].integer, hi))]
-        return []
+
+        def spread(t: sp.Symbol) -> float:
+            (lo, hi), span = cell[t], self.ranges[t]
+            return max(_spread(lo, hi), _spread(1 - hi, 1 - lo) if span.hi == 1 and span.hi_open else 0)
+
+        if not (wide := [t for t, (lo, hi) in cell.items() if lo != hi and not is_sliver(lo, hi, 2 * self.bits)]):
+            return []
+        t = max(wide, key=spread)
+        (lo, hi), gap = cell[t], self.ranges[t].integer
+        cut = min(self._centre(cell)[t][0], hi - gap)
+        return [cell | {t: (lo, cut)}, cell | {t: (cut + gap, hi)}]
 
 
 @lru_cache(maxsize=256)
@@ -340,23 +308,10 @@ def _without_poles(f: sp.Expr, t: sp.Symbol) -> tuple[sp.Expr, sp.Expr, sp.Symbo
     return sp.Add(*(term * below for term in terms)), below, s, degree
 
 
-def _root(end: End, degree: int, outwards: Callable[[arb], arb]) -> End:
-    return end if isinstance(end, float) or end <= 0 else fraction(outwards(arb(_exact(end)).root(degree)))
-
-
-def _descent(hessian: list[list[arb]], gradient: list[arb]) -> arb:
-    """g' H^-1 g / 2, by elimination; NaN unless H is positive definite."""
-    if not gradient:
-        return arb(0)
-    (pivot, *first), *rows = hessian
-    rest = [[entry - row[0] * top / pivot for entry, top in zip(row[1:], first, strict=True)] for row in rows]
-    slopes = [g - row[0] * gradient[0] / pivot for g, row in zip(gradient[1:], rows, strict=True)]
-    return gradient[0] * gradient[0] / (2 * pivot) + _descent(rest, slopes) if pivot > 0 else arb.nan()
-
-
-def _mean_value(value: Interval, slopes: list[Interval], cell: Cell, centre: Cell) -> Interval:
-    steps = (_interval(*ends) - _interval(*point) for ends, point in zip(cell, centre, strict=True))
-    return sum(map(Interval.__mul__, slopes, steps), value)
+def _tangent(value: Interval, slopes: list[Interval], cell: Cell, point: Cell) -> arb:
+    """The least value in a cell of the planes that have this value at a point, and these slopes."""
+    steps = (Interval.span(*ends) - Interval.span(*point[t]) for t, ends in cell.items())
+    return sum(map(Interval.__mul__, slopes, steps), value).lo
 
 
 def _face(ends: tuple[End, End], slope: Interval) -> tuple[End, End]:
@@ -370,15 +325,3 @@ def _spread(lo: End, hi: End) -> float:
         ends = [end.as_integer_ratio() for end in (lo, hi) if not isinstance(end, float)]
         return 8 / (1 + max((abs(top.bit_length() - bottom.bit_length()) for top, bottom in ends), default=0))
     return float(min((hi - lo) / min(abs(lo), abs(hi)), 4))
-
-
-def _is_point(cell: Cell) -> bool:
-    return all(lo == hi for lo, hi in cell)
-
-
-def _exact(end: End) -> fmpq:
-    return fmpq(*end.as_integer_ratio())
-
-
-def _interval(lo: End, hi: End) -> Interval:
-    return Interval.of(*(arb.nan() if isinstance(end, float) else _exact(end) for end in (lo, hi)))

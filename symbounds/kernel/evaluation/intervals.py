@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial, reduce, singledispatch
+from functools import lru_cache, reduce, singledispatch
+from typing import Any
 
 import sympy as sp
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 from sympy.core.relational import Relational
 
 from symbounds.expr.errors import Undecided, Undefined
-from symbounds.expr.functions import FUNCTIONS, BinomialSum, Declaration, Span, declaration_of, kl
+from symbounds.expr.functions import Declaration, Span, declaration_of
 from symbounds.expr.functions.arithmetic import Number, to_int
 from symbounds.expr.functions.declaration import NONNEGATIVE, POSITIVE
 from symbounds.expr.functions.values import not_real, value_of
@@ -19,8 +21,9 @@ from symbounds.expr.rebuild import instance
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.signs import Sign
 from symbounds.expr.terms.nodes import Binder
-from symbounds.kernel.evaluation import balls
-from symbounds.kernel.evaluation.balls import truth
+from symbounds.kernel.evaluation.balls import Values, ball, number, truth
+
+End = Any  # a Fraction, or a float for an infinite end
 
 INF, ZERO, ONE = arb.pos_inf(), arb(0), arb(1)
 
@@ -36,18 +39,28 @@ class Interval:
     def of(cls, lo: Number, hi: Number | None = None) -> Interval:
         """The interval from the bottom of one enclosure to the top of another (or of the same)."""
         lo, hi = arb(lo), arb(lo if hi is None else hi)
-        return cls(
-            lo.lower() if lo.is_finite() else -INF,
-            hi.upper() if hi.is_finite() else INF,
-        )
+        return cls(lo.lower() if lo.is_finite() else -INF, hi.upper() if hi.is_finite() else INF)
+
+    @classmethod
+    def span(cls, lo: End, hi: End) -> Interval:
+        return cls.of(*(arb.nan() if isinstance(end, float) else exact(end) for end in (lo, hi)))
 
     @classmethod
     def between(cls, lo: sp.Expr, hi: sp.Expr) -> Interval:
-        return cls.of(*(arb.nan() if end.is_infinite else balls.ball(end, {}) for end in (lo, hi)))
+        return cls.of(*(arb.nan() if end.is_infinite else ball(end, {}) for end in (lo, hi)))
 
     @property
     def sign(self) -> Sign:
         return Sign.between(self.lo, self.hi)
+
+    @property
+    def is_finite(self) -> bool:
+        return self.lo.is_finite() and self.hi.is_finite()
+
+    @property
+    def ball(self) -> arb:
+        """NaN if the interval is unbounded."""
+        return arb.nan() if not self.is_finite else self.lo if self.lo == self.hi else self.lo.union(self.hi)
 
     def __add__(self, other: Interval) -> Interval:
         return Interval.of(self.lo + other.lo, self.hi + other.hi)
@@ -103,17 +116,38 @@ class Interval:
     def integer_power(self, k: int) -> Interval:
         if k < 0:
             return self.integer_power(-k).reciprocal()
-        if k % 2 == 0:
-            return abs(self).rising(lambda x: x**k, ZERO)
-        return self.rising(lambda x: x**k)
+        return self.rising(lambda x: x**k) if k % 2 else abs(self).rising(lambda x: x**k, ZERO)
 
 
 REALS = Interval(-INF, INF)
 Box = Mapping[sp.Symbol, Interval]
 
+# These have a value everywhere, and a limit at each infinite end.
+_OPERATIONS: dict[type, Callable[..., Interval]] = {
+    sp.Add: lambda *terms: reduce(Interval.__add__, terms),
+    sp.Mul: lambda *factors: reduce(Interval.__mul__, factors),
+    sp.exp: Interval.exp,
+    sp.Abs: Interval.__abs__,
+    sp.Max: lambda *args: Interval(max(x.lo for x in args), max(x.hi for x in args)),
+    sp.Min: lambda *args: Interval(min(x.lo for x in args), min(x.hi for x in args)),
+}
 
-class _Unsure(Exception):
-    pass
+
+def exact(end: End) -> fmpq:
+    return fmpq(*end.as_integer_ratio())
+
+
+def box_at(symbols: Iterable[sp.Symbol], values: Values) -> dict[sp.Symbol, Interval]:
+    return {x: Interval.of(number(x, values)) for x in symbols}
+
+
+def arms(node: sp.Abs | sp.Max | sp.Min) -> tuple[sp.Expr, ...]:
+    """The formulas of which it is the greatest or the least."""
+    return (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
+
+
+class Unsure(Exception):
+    """No enclosure was found."""
 
 
 def enclose(expr: sp.Expr, box: Box, where_defined: bool = False) -> Interval | None:
@@ -124,7 +158,7 @@ def enclose(expr: sp.Expr, box: Box, where_defined: bool = False) -> Interval | 
     """
     try:
         return _Enclosure(box, where_defined).of(expr)
-    except (_Unsure, Undecided):
+    except (Unsure, Undecided):
         return REALS if where_defined else None
 
 
@@ -148,17 +182,18 @@ class _Enclosure:
         if node.is_Symbol:
             return self.box.get(node, REALS)
         if node.is_Atom:
-            return Interval.of(balls.ball(node, {}))
-        if node.is_Add:
-            return reduce(Interval.__add__, map(self.of, node.args))
-        if node.is_Mul:
-            return reduce(Interval.__mul__, map(self.of, node.args))
+            return Interval.of(ball(node, {}))
+        if node.func in _OPERATIONS:
+            return _OPERATIONS[node.func](*map(self.of, node.args))
         if node.is_Pow:
             return self._power(node)
         if isinstance(node, sp.Piecewise):
             return self._piecewise(node)
         if isinstance(node, ImplicitRoot) and self.where_defined:
-            return Interval(*(INF * side if end.is_infinite else self._end(end, side) for end, side in _ends(node)))
+            lo, hi = (REALS if end.is_infinite else self.of(end) for end in (node.lo, node.hi))
+            # Between ends that are out of order, a root is the one that it moves away from.
+            between, start = Interval(lo.lo, hi.hi), node.end(node.side)
+            return between if start.is_infinite else between | self.of(start)
         if isinstance(node, Binder | sp.Sum) and (image := binder_interval(node, self.box, self.where_defined)):
             return image
         function = declaration_of(node)
@@ -166,23 +201,18 @@ class _Enclosure:
 
     def _function(self, node: sp.Expr, function: Declaration) -> Interval:
         args = [self._within(self.of(arg), node, function.argument(i).span) for i, arg in enumerate(node.args)]
-        image = _OWN_RULES.get(node.func, partial(_image, function))(*args)
+        image = _image(function, args)
         if image is None and function.definition:
             image = self.of(instance(function.definition, *node.args))
-        elif image is None and function.provided:
-            image = self._narrow(node)
         elif image is None:
-            image = _by_balls(function, args)
+            image = self._narrow(node) if function.provided else _by_balls(function, args)
         return image & _outer(function.values)
-
-    def _end(self, end: sp.Expr, side: int) -> arb:
-        return self.of(end).hi if side > 0 else self.of(end).lo
 
     def _within(self, x: Interval, node: sp.Expr, span: Span) -> Interval:
         if _is_inside(x, span):
             return x
         if not self.where_defined:
-            raise _Unsure
+            raise Unsure
         outer = _outer(span)
         below = x.hi <= outer.lo if span.lo_open else x.hi < outer.lo
         above = x.lo >= outer.hi if span.hi_open else x.lo > outer.hi
@@ -192,9 +222,7 @@ class _Enclosure:
 
     def _power(self, node: sp.Pow) -> Interval:
         base, exponent = self.of(node.base), self.of(node.exp)
-        if node.exp.is_Integer or (
-            exponent.lo == exponent.hi and exponent.lo.is_integer() and abs(exponent.lo) < 2**64
-        ):
+        if node.exp.is_Integer or (exponent.ball.is_integer() and abs(exponent.lo) < 2**64):
             k = int(node.exp) if node.exp.is_Integer else to_int(exponent.lo)
             if k < 0:
                 self._within(abs(base), node, POSITIVE)
@@ -204,44 +232,30 @@ class _Enclosure:
             size = abs(base).power(exponent)
             return size | -size if exponent.hi.floor() >= exponent.lo or not exponent.hi.is_finite() else size
         base = self._within(base, node, NONNEGATIVE if exponent.lo > 0 else POSITIVE)
-        if node.exp == sp.S.Half:
-            return base.rising(arb.sqrt, ZERO)
-        return base.power(exponent)
+        return base.rising(arb.sqrt, ZERO) if node.exp == sp.S.Half else base.power(exponent)
 
     def _piecewise(self, node: sp.Piecewise) -> Interval:
         possible = []
         for value, condition in node.args:
-            applies = truth(condition, self._relation)
-            if applies is not False:
+            if (applies := truth(condition, self._relation)) is not False:
                 possible.append(value)
             if applies:
+                with suppress(Undefined):
+                    return reduce(Interval.__or__, map(self.of, possible))
                 break
-        else:
-            raise _Unsure
-        try:
-            return reduce(Interval.__or__, map(self.of, possible))
-        except Undefined:
-            raise _Unsure from None
+        raise Unsure
 
     def _relation(self, relation: Relational) -> bool | None:
         return (self.of(relation.lhs) - self.of(relation.rhs)).sign.satisfies(relation.rel_op)
 
     def _narrow(self, node: sp.Expr) -> Interval:
         """Falls back on balls, which serve while the box is small."""
-        box = [(x, self.box.get(x, REALS)) for x in node.free_symbols]
-        if isinstance(node, ImplicitRoot) or not all(side.lo.is_finite() and side.hi.is_finite() for _, side in box):
-            raise _Unsure
-        try:
-            value = balls.ball(node, {x: side.lo if side.lo == side.hi else side.lo.union(side.hi) for x, side in box})
-        except Undefined:
-            raise _Unsure from None
-        if not value.is_finite():
-            raise _Unsure
-        return Interval.of(value)
-
-
-def _ends(root: ImplicitRoot) -> tuple[tuple[sp.Expr, int], ...]:
-    return (root.lo, -1), (root.hi, 1)
+        values = {x: self.box.get(x, REALS).ball for x in node.free_symbols}
+        with suppress(Undefined):
+            is_bounded = not isinstance(node, ImplicitRoot) and all(map(arb.is_finite, values.values()))
+            if is_bounded and (value := ball(node, values)).is_finite():
+                return Interval.of(value)
+        raise Unsure
 
 
 @lru_cache(maxsize=1024)
@@ -263,19 +277,22 @@ def _is_inside(x: Interval, span: Span, closure: bool = False) -> bool:
     return above and below
 
 
-def _corners(function: Declaration, least: Sequence[arb], most: Sequence[arb]) -> Interval:
-    """From the value at one corner to that at another. A corner with no value gives no bound."""
-    ends = [value_of(function, corner) if all(x.is_finite() for x in corner) else None for corner in (least, most)]
-    return Interval.of(*(arb.nan() if end is None else end for end in ends))
+def _at(function: Declaration, point: Sequence[arb]) -> Interval:
+    """A point that is infinite, or has no value, gives no bound."""
+    value = value_of(function, point) if all(x.is_finite() for x in point) else None
+    return REALS if value is None else Interval.of(value)
 
 
 def _monotone(function: Declaration, args: Sequence[Interval], trends: Sequence[int]) -> Interval:
     least, most = zip(*((x.lo, x.hi)[::trend] for x, trend in zip(args, trends, strict=True)), strict=True)
-    return _corners(function, least, most)
+    return Interval(_at(function, least).lo, _at(function, most).hi)
 
 
-def _image(function: Declaration, *args: Interval) -> Interval | None:
-    """The image by the declared trends or branches, if they cover the arguments."""
+def _image(function: Declaration, args: Sequence[Interval]) -> Interval | None:
+    """The image by the declared extremes, trends or branches, if they cover the arguments."""
+    if function.extremes and (points := function.extremes(*(end for x in args for end in (x.lo, x.hi)))):
+        least, most = ([_at(function, point) for point in candidates] for candidates in points)
+        return Interval(min((value.lo for value in least), default=-INF), max(value.hi for value in most))
     trends = [function.argument(i).trend or int(x.lo == x.hi) for i, x in enumerate(args)]
     if all(trends) and not function.provided and function.ball:
         return _monotone(function, args, trends)
@@ -295,41 +312,4 @@ def _image(function: Declaration, *args: Interval) -> Interval | None:
 
 
 def _by_balls(function: Declaration, args: Sequence[Interval]) -> Interval:
-    if function.ball is None or not all(x.lo.is_finite() and x.hi.is_finite() for x in args):
-        return REALS
-    value = value_of(function, [x.lo if x.lo == x.hi else x.lo.union(x.hi) for x in args])
-    return REALS if value is None else Interval.of(value)
-
-
-def _kl(q: Interval, p: Interval) -> Interval:
-    """It grows with the distance between its arguments."""
-    below, above = (q.hi, p.lo), (q.lo, p.hi)
-    between = partial(_corners, FUNCTIONS[kl])
-    if q.hi <= p.lo:
-        return between(below, above)
-    return between(above, below) if q.lo >= p.hi else between((INF,), above) | between((INF,), below)
-
-
-def _binomial(n: Interval, k: Interval) -> Interval | None:
-    if not (k.lo >= 0 and n.lo >= k.hi):
-        return None
-    if k.lo == k.hi:
-        return n.rising(lambda x: (x + 1).gamma() * (k.lo + 1).rgamma() * (x - k.lo + 1).rgamma(), ZERO)
-    top, left, right = (_image(FUNCTIONS[sp.factorial], x & Interval(ZERO, INF)) for x in (n, k, n - k))
-    return top * (left * right).reciprocal() if top and left and right else None
-
-
-def _binomial_sum(n: Interval, h: Interval) -> Interval:
-    return _corners(FUNCTIONS[BinomialSum], (n.lo, h.lo), (n.hi, min(n.hi, h.hi)))
-
-
-# What the declarations cannot say: a value at an infinite corner, or a trend that depends on the other argument.
-_OWN_RULES: dict[type, Callable[..., Interval | None]] = {
-    sp.exp: Interval.exp,
-    sp.Abs: abs,
-    sp.Max: lambda *args: Interval(max(x.lo for x in args), max(x.hi for x in args)),
-    sp.Min: lambda *args: Interval(min(x.lo for x in args), min(x.hi for x in args)),
-    sp.binomial: _binomial,
-    BinomialSum: _binomial_sum,
-    kl: _kl,
-}
+    return _at(function, [x.ball for x in args]) if function.ball else REALS

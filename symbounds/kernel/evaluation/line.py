@@ -5,11 +5,11 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import arb, ctx, fmpq
@@ -24,18 +24,15 @@ from symbounds.expr.signs import ANY, NONNEGATIVE, POSITIVE, ZERO, Sign
 from symbounds.expr.terms.nodes import Integral, counts_with
 from symbounds.kernel.evaluation.balls import Values, ball, number
 from symbounds.kernel.evaluation.exact import NO_VALUES
-from symbounds.kernel.evaluation.intervals import Interval, enclose
+from symbounds.kernel.evaluation.intervals import REALS, Box, End, Interval, box_at, enclose, exact
 from symbounds.kernel.evaluation.tails import tail_sign
-
-End = Any  # a Fraction, or a float for an infinite end
 
 MOST_BOXES = 6_000
 _MOST_DERIVATIVES = 3
 _USUAL_BITS = 100
 
 
-@dataclass(frozen=True)
-class Stretch:
+class Stretch(NamedTuple):
     """From `lo` to `hi`, the function has this `sign` wherever it is defined.
 
     A sign that is not exact marks a sliver. Between opposite signs, it holds the crossing.
@@ -73,17 +70,16 @@ class Line:
     def __init__(self, f: sp.Expr, x: sp.Symbol, values: Values = NO_VALUES, whole: bool = False) -> None:
         self.f, self.x, self.whole = f, x, whole
         self.values = {y: value for y, value in values.items() if y != x}
-        self._box = {y: Interval.of(number(y, self.values)) for y in f.free_symbols - {x}}
+        self._box = box_at(f.free_symbols - {x}, values)
         self._points: dict[End, arb] = {}
 
     def at(self, point: End) -> arb:
         """An enclosure of the value; NaN where there is none."""
         if point not in self._points:
-            try:
-                finite = not isinstance(point, float)
-                self._points[point] = ball(self.f, self.values | {self.x: _exact(point)}) if finite else arb.nan()
-            except Undefined:
-                self._points[point] = arb.nan()
+            value = arb.nan()
+            with suppress(Undefined):
+                value = value if isinstance(point, float) else ball(self.f, self.values | {self.x: exact(point)})
+            self._points[point] = value
         return self._points[point]
 
     def sign_on(self, lo: End, hi: End) -> Sign:
@@ -98,58 +94,48 @@ class Line:
     def _by_slope(self, lo: End, hi: End, derivatives: int) -> Sign:
         """From the values at the ends, if f is monotone."""
         left, right = self.at(lo), self.at(hi)
-        if not derivatives or left * right < 0:
+        if not derivatives or left * right < 0 or (slope := self._slope) is None or not slope.is_defined_on(lo, hi):
             return ANY
-        if (slope := self._slope) is None or not slope.is_defined_on(lo, hi):
+        if not (moves := slope._direct_sign(lo, hi) or slope._by_slope(lo, hi, derivatives - 1)):
             return ANY
-        return self._by_ends(lo, hi, slope._direct_sign(lo, hi) or slope._by_slope(lo, hi, derivatives - 1))
+        return Sign.between(left, right) if moves.is_nonnegative else Sign.between(right, left)
 
     def is_defined_on(self, lo: End, hi: End) -> bool:
         return enclose(self.f, self._on(lo, hi)) is not None
 
-    def _by_ends(self, lo: End, hi: End, slope: Sign) -> Sign:
-        if not slope:
-            return ANY
-        least, most = (lo, hi) if slope.is_nonnegative else (hi, lo)
-        return Sign.between(self.at(least), self.at(most))
-
-    def _on(self, lo: End, hi: End) -> dict[sp.Symbol, Interval]:
-        return self._box | {self.x: Interval.of(*(arb.nan() if isinstance(e, float) else _exact(e) for e in (lo, hi)))}
+    def _on(self, lo: End, hi: End) -> Box:
+        return self._box | {self.x: Interval.span(lo, hi)}
 
     def _direct_sign(self, lo: End, hi: End) -> Sign:
-        image = enclose(self.f, self._on(lo, hi), where_defined=True)
-        found = image.sign if image else ANY
+        found = (enclose(self.f, self._on(lo, hi), where_defined=True) or REALS).sign
         if found.is_exact:
             return found
-        if hi == math.inf and lo > 0:
-            return tail_sign(self.f, self.x, arb(_exact(lo)), self.values) or found
-        if lo == -math.inf and hi < 0:
-            return tail_sign(substitute(self.f, {self.x: -self.x}), self.x, arb(_exact(-hi)), self.values) or found
-        for end, side in ((lo, 1), (hi, -1)) if hi - lo <= Fraction(1, 16) else ():
-            is_root = self.at(end).is_zero()
-            if (is_root or not self.at(end).is_finite()) and lo < hi and end.denominator < 2**20:
+
+        def far_out(place: sp.Expr, start: End) -> Sign:
+            return tail_sign(substitute(self.f, {self.x: place}), self.x, arb(exact(start)), self.values)
+
+        for end, other, side in ((lo, hi, 1), (hi, lo, -1)):
+            if other == side * math.inf and side * end > 0:
+                return far_out(side * self.x, side * end) or found
+            is_near = 0 < hi - lo <= Fraction(1, 16) and end.denominator < 2**20
+            if is_near and ((is_root := self.at(end).is_zero()) or not self.at(end).is_finite()):
                 # Next to a point where f is 0 or has no value, the reciprocal of the distance runs out to infinity.
-                inverted = substitute(self.f, {self.x: sp.Rational(end) + side / self.x})
-                beside = tail_sign(inverted, self.x, arb(_exact(1 / (hi - lo))), self.values)
+                beside = far_out(sp.Rational(end) + side / self.x, 1 / (hi - lo))
                 return (beside | ZERO if is_root else beside) or found
         return found
 
     @cached_property
     def _logarithmic(self) -> Line | None:
         """ln P - ln N for f = P - N. Where it is defined it has the sign of f, and no huge power times a tiny one."""
-        sides = sorted(sp.Add.make_args(self.f), key=lambda term: term.could_extract_minus_sign())
-        if [side.could_extract_minus_sign() for side in sides] != [False, True]:
+        sides = {-1 if term.could_extract_minus_sign() else 1: term for term in sp.Add.make_args(self.f)}
+        if len(sides) != 2 or len(self.f.args) != 2:
             return None
-        powers: list[tuple[Any, ...]] = [
-            (weight, *factor.as_base_exp())
-            for weight, side in ((1, sides[0]), (-1, -sides[1]))
-            for factor in sp.Mul.make_args(side)
-        ]
-        moving = [k for _, base, k in powers if self.x in base.free_symbols | k.free_symbols]
+        powers = [(s, part.as_base_exp()) for s, term in sides.items() for part in sp.Mul.make_args(s * term)]
+        moving = [k for _, (base, k) in powers if self.x in base.free_symbols | k.free_symbols]
         if len(moving) < 2 or all(k.is_Rational and abs(k) <= 4 for k in moving):
             return None
-        logs = (weight * k * (1 if base == sp.E else sp.log(Held(base))) for weight, base, k in powers)
-        return Line(sp.Add(*logs), self.x, self.values) if all(base != 0 for _, base, _ in powers) else None
+        logs = (side * k * (1 if base == sp.E else sp.log(Held(base))) for side, (base, k) in powers)
+        return Line(sp.Add(*logs), self.x, self.values)
 
     @cached_property
     def _slope(self) -> Line | None:
@@ -237,12 +223,8 @@ def _is_smooth(node: sp.Basic, x: sp.Symbol) -> bool:
         ends = node.moving_ends(x)
         return ends is not None and all(_is_smooth(part, x) for _, *parts in ends for part in parts)
     declared = declaration_of(node)
-    return all(
-        (node.is_Add or node.is_Mul or node.is_Pow or bool(declared and declared.argument(i).smooth))
-        and _is_smooth(arg, x)
-        for i, arg in enumerate(node.args)
-        if x in arg.free_symbols
-    )
+    is_own = declared.is_smooth(x, *node.args) if declared else node.is_Add or node.is_Mul or node.is_Pow
+    return all(is_own and _is_smooth(arg, x) for arg in node.args if x in arg.free_symbols)
 
 
 def root_ball(root: ImplicitRoot, values: Values) -> Number:
@@ -272,15 +254,13 @@ def root_ball(root: ImplicitRoot, values: Values) -> Number:
 
 
 def _hull(points: list[End], end: sp.Expr | None, values: Values) -> Number:
-    if end is not None and end.is_infinite and len(points) <= 1:
+    is_endless = end is not None and end.is_infinite
+    if is_endless and len(points) <= 1:
         raise Undefined("the inequality has no threshold: it keeps one sign out to infinity.")
-    if any(isinstance(point, float) for point in points) or (end is not None and end.is_infinite):
+    if is_endless or any(isinstance(point, float) for point in points):
         return arb.nan()
-    parts = [_exact(point) for point in points] + ([] if end is None else [number(end, values)])
-    hull = parts[0]
-    for part in parts[1:]:
-        hull = hull if hull == part else arb(hull).union(arb(part))
-    return hull
+    parts = [exact(point) for point in points] + ([] if end is None else [number(end, values)])
+    return reduce(lambda a, b: a if a == b else arb(a).union(arb(b)), parts)
 
 
 def bounds(end: sp.Expr, values: Values) -> tuple[End, End]:
@@ -293,10 +273,6 @@ def bounds(end: sp.Expr, values: Values) -> tuple[End, End]:
     if not value.is_finite():
         raise Undecided(f"{end} could not be enclosed.")
     return fraction(value.lower()), fraction(value.upper())
-
-
-def _exact(point: End) -> fmpq:
-    return fmpq(*point.as_integer_ratio())
 
 
 def fraction_of(end: sp.Expr) -> End:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -10,7 +10,7 @@ from types import UnionType
 
 import sympy as sp
 
-from symbounds.expr.domain import Domain, Limit, Range, gap
+from symbounds.expr.domain import Domain, Limit, Range, gap, is_integer
 from symbounds.expr.errors import DomainError, Impossible, Undecided
 from symbounds.expr.functions import U
 from symbounds.expr.rebuild import build, substitute
@@ -28,9 +28,9 @@ from symbounds.kernel.algebra.solver import direction, shows
 from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, compared, fresh, narrowed, restricted, rule
 from symbounds.kernel.rules.calculus import Path
 from symbounds.kernel.rules.obligations import continuity, definedness, holds_throughout, is_shown, supposing
-from symbounds.kernel.solving.regions import Edge, Piece, negation, relation
+from symbounds.kernel.solving.regions import Edge, Piece, branches, innermost, negation, relation
 from symbounds.kernel.solving.solution_sets import Problem, solved
-from symbounds.kernel.solving.terms import shortened, split, spread
+from symbounds.kernel.solving.terms import powers, shortened, split, spread
 
 
 def outermost(thing: sp.Basic, kind: type | UnionType = Extremum) -> list[sp.Expr]:
@@ -46,13 +46,19 @@ def near_limit(domain: Domain, limit: Mapping[sp.Symbol, sp.Expr]) -> Domain:
     return next(iter(narrowed(domain, *far)), domain)
 
 
+def equals(equations: Sequence[Proved]) -> dict[sp.Expr, sp.Expr]:
+    if not all(isinstance(each.conclusion, sp.Eq) for each in equations):
+        raise Stuck
+    return dict(each.conclusion.args for each in equations)
+
+
 class Course:
     """The function `f` of `x` that an extremum minimises. `outside` has what that needs of the other symbols."""
 
     def __init__(self, node: Extremum, domain: Domain) -> None:
         if not isinstance(span := node.range, Between):
             raise Stuck
-        self.x = x = fresh(plain(node.variable).name, domain, *node.free_symbols)
+        self.node, self.x = node, (x := fresh(plain(node.variable).name, domain, *node.free_symbols))
         self.f, self.whole = node.sense * substitute(node.body, {node.variable: x}), span.integer
         ends = [Edge(1, span.lo, span.lo_open), Edge(-1, span.hi, span.hi_open)]
         if self.whole:
@@ -60,14 +66,12 @@ class Course:
         self.lo, self.hi = self.ends = [Limit(end.value, end.side, end.strict) for end in ends]
         finite = [end.value for end in ends if not end.value.is_infinite]
         room = [relation(finite[0], -1, self.lo.strict or self.hi.strict, finite[1])] if len(finite) == 2 else []
-        needs = [
-            need for need in defined(sp.Tuple(self.f, *finite)) if x not in need.free_symbols and not need.has(Binder)
-        ]
+        needs = [c for c in defined(sp.Tuple(self.f, *finite)) if x not in c.free_symbols and not c.has(Binder)]
         self.outside = supposing(domain, *needs, *room)
         with suppress(Stuck):
             unshown = (goal for goal in self._path(self.f).regular(self.f) if not is_shown([goal]))
             sign = partial(sign_on, domain=self.inside)
-            needs = [shortened(compared(goal.expr, ">" if goal.strict else ">="), sign) for goal in unshown]
+            needs = [shortened(relation(goal.expr, 1, goal.strict, 0), sign) for goal in unshown]
             self.outside = restricted(self.outside, *(need for need in needs if x not in need.free_symbols))
 
     @property
@@ -86,10 +90,24 @@ class Course:
 
     def _within(self, domain: Domain, ends: list[Limit]) -> Domain:
         """To be below a minimum is to be below each of its arguments."""
-        for end in ends:
-            values = end.value.args if isinstance(end.value, sp.Max if end.side > 0 else sp.Min) else [end.value]
-            domain = restricted(domain, *(replace(end, value=value).on(self.x) for value in values))
-        return domain
+        return restricted(domain, *(replace(e, value=v).on(self.x) for e in ends for v in branches(e.value, e.side)))
+
+    def contains(self, place: sp.Expr) -> list[sp.Basic]:
+        return [*(end.on(place) for end in self.ends), *[is_integer(place)] * self.whole]
+
+    def body(self, place: sp.Expr) -> sp.Expr:
+        return substitute(self.node.sense * self.f, {self.x: place})
+
+    def bound(self, kind: type[Extremum], span: Between, body: sp.Expr) -> Extremum:
+        """An extremum over x, which gets its own spelling back."""
+        own = self.node.variable if self.node.variable.name == self.x.name else self.x
+        return kind(own, span, substitute(body, {self.x: own}))
+
+    def put_in(self, equations: Sequence[Proved]) -> None:
+        """Replaces parts of the body by what they equal throughout the range, its closed ends included."""
+        if not all(holds_throughout(h, self.throughout) for each in equations for h in each.hypotheses):
+            raise Stuck
+        self.f = self.node.sense * substitute(self.body(self.x), equals(equations))
 
     def monotone_parts(self) -> tuple[sp.Expr, sp.Expr, sp.Expr]:
         """f as a sum of a constant, a rising part and a falling part. The last two are at least 0."""
@@ -101,8 +119,7 @@ class Course:
 
     def _path(self, f: sp.Expr, *conditions: sp.Basic) -> Path:
         domain = restricted(self.outside.with_range(self.x, Range()), *conditions, *(e.on(self.x) for e in self.ends))
-        domain = self._within(domain, self.ends)
-        return Path(self.x, Goal(f, False, domain), *self.ends)
+        return Path(self.x, Goal(f, False, self._within(domain, self.ends)), *self.ends)
 
     def crossing(self) -> sp.Basic | None:
         """If f is the greater of a rising and a falling function, where the first is that."""
@@ -153,6 +170,9 @@ class Course:
                 return direction(normal(derivative(f, self.x), self.inside), self.inside)
         return 0
 
+    def rises_from(self, end: Limit) -> sp.Basic:
+        return compared(end.side * derivative(self.f, self.x), ">=")
+
     def rising(self) -> Iterator[sp.Basic]:
         """Inequalities each of which says that the slope is at least 0, inside the range."""
         with suppress(Stuck):
@@ -180,21 +200,19 @@ class Course:
             raise Stuck
         side = 1 if shows(gain, domain, True) else -1
         level, moving = split(sp.powsimp(_product((loss / gain) ** side), combine="exp"), x, sp.Mul)
-        powers = [factor.as_base_exp() for factor in sp.Mul.make_args(moving)]
-        signs = [direction(base, domain, True) for base, _ in powers]
-        if not all(sign > 0 or (sign and k.is_Integer) for sign, (_, k) in zip(signs, powers, strict=True)):
+        signed = [(direction(base, domain, True), base, k) for base, k in powers(moving)]
+        if not all(sign > 0 or (sign and k.is_Integer) for sign, _, k in signed):
             raise Stuck
-        level *= sp.Mul(*(sign**k for sign, (_, k) in zip(signs, powers, strict=True)))
-        powers, unit = [(sign * b, k) for sign, (b, k) in zip(signs, powers, strict=True)], -powers[0][1]
+        level, unit = level * sp.Mul(*(sign**k for sign, _, k in signed)), -signed[0][2]
         if unit.has(x) or not (way := direction(unit, domain, True)) or not (way > 0 or shows(level, domain, True)):
-            return relation(level * sp.Mul(*(b**k for b, k in powers)), -side, False, 1)
-        base = sp.Mul(*(b ** sp.cancel(-k / unit) for b, k in powers))
+            return relation(level * sp.Mul(*((sign * b) ** k for sign, b, k in signed)), -side, False, 1)
+        base = sp.Mul(*((sign * b) ** sp.cancel(-k / unit) for sign, b, k in signed))
         return relation(base, side * way, False, build(sp.Pow, level, 1 / unit))
 
 
 def _product(expr: sp.Expr) -> sp.Expr:
-    constant, powers = factors(expr)
-    return sp.Mul(constant, *(base**k for base, k in powers))
+    constant, parts = factors(expr)
+    return sp.Mul(constant, *(base**k for base, k in parts))
 
 
 @dataclass(frozen=True)
@@ -215,14 +233,25 @@ class ClosedForm:
     cases: tuple[Case, ...]
     x: sp.Symbol
     rising: sp.Basic
+    derivative: tuple[sp.Expr, ...]  # that of the body, if it has one
 
     @property
     def argument(self) -> sp.Expr:
-        places = [case.argument for case in self.cases]
+        places, first = [case.argument for case in self.cases], self.cases[0].condition
         found = self._joined(places)
         # A stationary point that is cut off at an end.
-        cuts = (build(head, *places) for head in (sp.Min, sp.Max) if found.is_Piecewise and len(places) == 2)
-        return next((cut for cut in cuts if self._is_everywhere(cut, places)), found)
+        for cut in (innermost(places, side) for side in (-1, 1) if found.is_Piecewise and len(places) == 2):
+            if self._agree(cut, places[0], first) and self._agree(cut, places[1], negation(first)):
+                return cut
+        return found
+
+    @property
+    def attained(self) -> sp.Basic:
+        """Where the argument reaches it."""
+        condition = sp.S(self.cases[-1].attained)
+        for case in self.cases[-2::-1]:
+            condition = case.condition | condition if case.attained else negation(case.condition) & condition
+        return condition
 
     @property
     def value(self) -> sp.Expr:
@@ -233,10 +262,6 @@ class ClosedForm:
         pairs = [(formula, case.condition) for formula, case in zip(formulas, self.cases, strict=True)]
         needed = (i + 1 for i, pair in enumerate(pairs[:-1]) if not self._agree(formulas[-1], *pair))
         return _by_cases([*pairs[: max(needed, default=0)], pairs[-1]])
-
-    def _is_everywhere(self, formula: sp.Expr, pair: list[sp.Expr]) -> bool:
-        first = self.cases[0].condition
-        return self._agree(formula, pair[0], first) and self._agree(formula, pair[1], negation(first))
 
     def _agree(self, one: sp.Expr, other: sp.Expr, condition: sp.Basic) -> bool:
         if sp.Tuple(one, other).has(sp.oo, -sp.oo):
@@ -252,7 +277,7 @@ def _by_cases(pairs: list[tuple[sp.Expr, sp.Basic]]) -> sp.Expr:
 def optimum(node: Extremum, domain: Domain, inner: tuple[Proved, ...] = (), slope: Proved | None = None) -> Fact:
     """A function that falls and then rises is least where it turns, or at the end that is nearest to that."""
     found = closed_form(node, domain, inner, slope)
-    terms = found.x, found.rising, found.argument
+    terms = found.x, found.rising, found.argument, *found.derivative
     return Fact(build(sp.Eq, node, found.value), found.domain, terms, (*inner, slope) if slope else inner)
 
 
@@ -265,28 +290,21 @@ def closed_form(
     Raises `Impossible` if the body is unbounded.
     """
     course = Course(node, domain)
-    for fact in inner:
-        if not isinstance(fact.conclusion, sp.Eq) or not all(
-            holds_throughout(h, course.inside) for h in fact.hypotheses
-        ):
-            raise Stuck
-        course.f = substitute(course.f, dict([fact.conclusion.args]))
+    course.put_in(inner)
     if (crossing := course.crossing()) is None and not course.is_smooth(course.f):
         raise Stuck
-    if crossing is None and slope is not None:
-        for side, end in zip((1, -1), course.ends, strict=True):
-            if (
-                slope.conclusion == compared(side * derivative(course.f, course.x), ">=")
-                and slope.domain == course.inside
-            ):
-                return _Cases(course, node.sense, course.outside).closed([(sp.true, end)], sp.S(side > 0))
-        raise Stuck
+    own = () if crossing is not None else (derivative(course.body(course.x), course.x),)
+    if own and slope is not None and slope.domain == course.inside:
+        for end in course.ends:
+            if slope.conclusion == course.rises_from(end):
+                cases = _cases(course, course.outside, [(sp.true, end)])
+                return ClosedForm(*cases, course.x, sp.S(end.side > 0), own)
     for rising in course.rising() if crossing is None else [crossing]:
         with suppress(Stuck, Undecided, DomainError):
             found = solved(Problem(rising, course.x, course.inside))
             if not sp.Tuple(*found.assumed).has(course.x):
-                cases = _Cases(course, node.sense, restricted(course.outside, *found.assumed))
-                return cases.closed(cases.places(found.pieces), rising)
+                domain = restricted(course.outside, *found.assumed)
+                return ClosedForm(*_cases(course, domain, _places(course, domain, found.pieces)), course.x, rising, own)
     raise Stuck
 
 
@@ -294,101 +312,88 @@ def closed_form(
 _Place = tuple[sp.Basic, Limit | sp.Expr]
 
 
-class _Cases:
-    def __init__(self, course: Course, sense: int, domain: Domain) -> None:
-        self.course, self.sense, self.domain = course, sense, domain
+def _places(course: Course, domain: Domain, rising: list[Piece]) -> list[_Place]:
+    # Every engine does better with the extremum itself than with Lambert's W of symbols.
+    turns = sp.Tuple(*(edge.value for piece in rising for edge in piece.edges))
+    if any(piece.unsolved for piece in rising) or any(w.free_symbols for w in turns.atoms(sp.LambertW, U)):
+        raise Stuck
 
-    def places(self, rising: list[Piece]) -> list[_Place]:
-        lo, hi = self.course.ends
-        # Every engine does better with the extremum itself than with Lambert's W of symbols.
-        turns = sp.Tuple(*(edge.value for piece in rising for edge in piece.edges))
-        if any(piece.unsolved for piece in rising) or any(w.free_symbols for w in turns.atoms(sp.LambertW, U)):
-            raise Stuck
-        pieces = [trimmed for piece in rising for trimmed in self._trimmed(piece)]
-        places: list[_Place] = [(sp.And(*piece.conditions), lo) for piece in pieces if not piece.edges]
-        bounded = [piece for piece in pieces if piece.edges]
-        if len(bounded) > 1 or any(len(piece.edges) > 1 for piece in bounded):
-            raise Stuck
-        for piece in bounded:
-            turn, given = piece.edges[0].value, piece.conditions
-            if piece.edges[0].side < 0:
-                # It rises and then falls, so the better end wins.
-                first, last = (self.course.limit(self.course.f, end, *given) for end in (lo, hi))
-                is_first = (
-                    sp.S(first == -sp.oo) if first.is_infinite or last.is_infinite else relation(first, -1, False, last)
-                )
-                places += [(sp.And(*given, is_first), lo), (sp.And(*given), hi)]
-            else:
-                finite = [end for end in (lo, hi) if not end.value.is_infinite]
-                places += [(sp.And(*given, relation(turn, -end.side, False, end.value)), end) for end in finite]
-                places.append((sp.And(*given), turn))
-        return [*places, (sp.true, hi)]
+    def is_beyond(edge: Edge, end: Limit, domain: Domain) -> bool:
+        return not end.value.is_infinite and shows(end.side * (end.value - edge.value), domain)
 
-    def _trimmed(self, piece: Piece) -> Iterator[Piece]:
-        """Without the edges that lie beyond the range. Nothing, if the piece lies beyond it."""
-        ends = {end.side: end.value for end in self.course.ends}
-        for domain in narrowed(self.domain, *piece.conditions):
+    ends, places, turning = {end.side: end for end in course.ends}, list[_Place](), []
+    for piece in rising:
+        for part in narrowed(domain, *piece.conditions):
+            if not any(is_beyond(edge, ends[-edge.side], part) for edge in piece.edges):
+                inside = [(e, piece.conditions) for e in piece.edges if not is_beyond(e, ends[e.side], part)]
+                places += [] if inside else [(sp.And(*piece.conditions), course.lo)]
+                turning += inside
+    if turning[1:]:
+        raise Stuck
+    for turn, given in turning:
+        if turn.side < 0:
+            # It rises and then falls, so the better end wins.
+            first, last = (course.limit(course.f, end, *given) for end in course.ends)
+            is_first = first == -sp.oo if first.is_infinite or last.is_infinite else relation(first, -1, False, last)
+            places.append((sp.And(*given, is_first), course.lo))
+        else:
+            finite = [end for end in course.ends if not end.value.is_infinite]
+            places += [(sp.And(*given, relation(turn.value, -end.side, False, end.value)), end) for end in finite]
+        places.append((sp.And(*given), course.hi if turn.side < 0 else turn.value))
+    return [*places, (sp.true, course.hi)]
 
-            def passes(edge: Edge, side: int, domain: Domain = domain) -> bool:
-                return not ends[side].is_infinite and shows(side * (ends[side] - edge.value), domain)
 
-            if not any(passes(edge, -edge.side) for edge in piece.edges):
-                yield replace(piece, edges=tuple(edge for edge in piece.edges if not passes(edge, edge.side)))
+def _cases(course: Course, domain: Domain, places: list[_Place]) -> tuple[Domain, tuple[Case, ...]]:
+    """A case whose value is not found is ruled out by a hypothesis, which narrows the domain."""
+    cases: list[Case] = []
+    hypotheses: list[sp.Basic] = []
+    left, unbounded, sense = domain, None, course.node.sense
+    for condition, place in places:
+        parts = [_readable(c, left) for c in sp.And.make_args(condition) if not _is_sure(c, left)]
+        if any(_is_sure(negation(part), left) for part in parts):
+            continue
+        condition = sp.And(*parts)
+        for here in narrowed(left, condition):
+            case = _case(course, condition, place, here)
+            # Nothing rises from infinity, so a case with that value does not occur.
+            if case and not case.value.is_infinite:
+                cases.append(case)
+            elif not case or case.value == -sense * sp.oo:
+                unbounded = case if case and not (cases or hypotheses or parts) else None
+                hypotheses.append(sp.Or(negation(condition), *(case.condition for case in cases)))
+        if not (rest := narrowed(left, negation(condition))):
+            break
+        (left,) = rest
+    if unbounded and domain == course.outside:
+        way = "below" if sense > 0 else "above"
+        raise Impossible(f"it is unbounded {way}, as {course.x} tends to {unbounded.argument}")
+    if not cases:
+        raise Stuck
+    return restricted(domain, *hypotheses), tuple(cases)
 
-    def closed(self, places: list[_Place], rising: sp.Basic) -> ClosedForm:
-        """A case whose value is not found is ruled out by a hypothesis."""
-        cases: list[Case] = []
-        hypotheses: list[sp.Basic] = []
-        left, unbounded = [self.domain], None
-        for condition, place in places:
-            if not left:
-                break
-            parts = [self._readable(c, left[0]) for c in sp.And.make_args(condition) if not _is_sure(c, left[0])]
-            if any(_is_sure(negation(part), left[0]) for part in parts):
-                continue
-            condition = sp.And(*parts)
-            for domain in narrowed(left[0], condition):
-                case = self._case(condition, place, domain)
-                # Nothing rises from infinity, so a case with that value does not occur.
-                if case and not case.value.is_infinite:
-                    cases.append(case)
-                elif not case or case.value == -self.sense * sp.oo:
-                    unbounded = case if case and not (cases or hypotheses or parts) else None
-                    hypotheses.append(sp.Or(negation(condition), *(case.condition for case in cases)))
-            left = narrowed(left[0], negation(condition))
-        if unbounded and self.domain == self.course.outside:
-            way = "below" if self.sense > 0 else "above"
-            raise Impossible(f"it is unbounded {way}, as {self.course.x} tends to {unbounded.argument}")
-        if not cases:
-            raise Stuck
-        return ClosedForm(restricted(self.domain, *hypotheses), tuple(cases), self.course.x, rising)
 
-    def _case(self, condition: sp.Basic, place: Limit | sp.Expr, domain: Domain) -> Case | None:
-        course, sense = self.course, self.sense
-        if isinstance(place, Limit):
-            try:
-                value = sense * course.limit(course.f, place, *domain.conditions())
-            except Stuck:
-                return None
-            return Case(
-                condition, place.value, value if value.is_infinite else _shortest(value, domain), not place.strict
-            )
-        domain, turn = restricted(domain, *(end.opened().on(place) for end in course.ends)), simplified(place, domain)
-        if not course.whole:
-            return Case(condition, turn, _shortest(sense * substitute(course.f, {course.x: turn}), domain))
-        counts = [build(rounding, turn) for rounding in (sp.floor, sp.ceiling)]
-        values = [sense * substitute(course.f, {course.x: count}) for count in counts]
-        better = relation(values[0], -sense, False, values[1])
-        if (known := decided(better, domain)) is not None:
-            return Case(condition, counts[not known], values[not known])
-        argument = _by_cases([(counts[0], better), (counts[1], sp.true)])
-        return Case(condition, argument, build(sp.Min if sense > 0 else sp.Max, *values))
+def _case(course: Course, condition: sp.Basic, place: Limit | sp.Expr, domain: Domain) -> Case | None:
+    sense = course.node.sense
+    if isinstance(place, Limit):
+        try:
+            value = sense * course.limit(course.f, place, *domain.conditions())
+        except Stuck:
+            return None
+        return Case(condition, place.value, value if value.is_infinite else _shortest(value, domain), not place.strict)
+    domain, turn = restricted(domain, *(end.opened().on(place) for end in course.ends)), simplified(place, domain)
+    if not course.whole:
+        return Case(condition, turn, _shortest(course.body(turn), domain))
+    below, above = (build(rounding, turn) for rounding in (sp.floor, sp.ceiling))
+    better = relation(course.body(below), -sense, False, course.body(above))
+    if (known := decided(better, domain)) is not None:
+        return Case(condition, count := below if known else above, course.body(count))
+    return Case(condition, _by_cases([(below, better), (above, sp.true)]), innermost(better.args, -sense))
 
-    @staticmethod
-    def _readable(condition: sp.Basic, domain: Domain) -> sp.Basic:
-        """The condition solved for one of its symbols, if that is shorter."""
-        limits = ((y, bounds.solved(condition, y, domain)) for y in ordered(condition.free_symbols))
-        return min([*(limit.on(y) for y, limit in limits if limit), condition], key=sp.count_ops)
+
+def _readable(condition: sp.Basic, domain: Domain) -> sp.Basic:
+    """The condition solved for one of its symbols, if that is shorter."""
+    limits = ((y, bounds.solved(condition, y, domain)) for y in ordered(condition.free_symbols))
+    return min([*(limit.on(y) for y, limit in limits if limit), condition], key=sp.count_ops)
 
 
 def _shortest(value: sp.Expr, domain: Domain) -> sp.Expr:

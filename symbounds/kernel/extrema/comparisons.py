@@ -4,48 +4,33 @@ from __future__ import annotations
 
 import sympy as sp
 
-from symbounds.expr.domain import Domain, is_integer
+from symbounds.expr.domain import Domain, is_real
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms.nodes import Extremum
 from symbounds.kernel.algebra.signs import sign_on
-from symbounds.kernel.extrema.closed_forms import Course
+from symbounds.kernel.extrema.closed_forms import Course, equals
 from symbounds.kernel.extrema.exchange import limit_on
 from symbounds.kernel.proof import Fact, Proved, Stuck, restricted, routine_rule, rule
 from symbounds.kernel.rules.logic import joint
-from symbounds.kernel.rules.obligations import holds_throughout, supposing, where_defined
+from symbounds.kernel.rules.obligations import supposing, where_defined
 from symbounds.kernel.solving.regions import relation
 
 
 @routine_rule
-def put_back(claim: sp.Basic, fact: Proved, *equations: Proved) -> Fact:
-    """A claim, from the same with some of its parts replaced by their equals."""
-    if not all(isinstance(each.conclusion, sp.Eq) for each in equations):
+def restated(claim: sp.Basic, fact: Proved, *equations: Proved) -> Fact:
+    """A claim that is the fact, but for parts that are equal."""
+    if (rewritten := substitute(claim, equals(equations))) != substitute(fact.conclusion, equals(equations)):
         raise Stuck
-    if substitute(claim, dict(each.conclusion.args for each in equations)) != fact.conclusion:
-        raise Stuck
-    return Fact(claim, joint(fact.domain, *equations), premises=(*equations, fact))
-
-
-@routine_rule
-def put_in(fact: Proved, *equations: Proved) -> Fact:
-    """A fact, with some of its parts replaced by their equals."""
-    if not all(isinstance(each.conclusion, sp.Eq) for each in equations):
-        raise Stuck
-    conclusion = substitute(fact.conclusion, dict(each.conclusion.args for each in equations))
-    return Fact(conclusion, joint(fact.domain, *equations), premises=(fact, *equations))
+    premises = (fact, *equations) if rewritten == claim else (*equations, fact)
+    return Fact(claim, joint(fact.domain, *equations), premises=premises)
 
 
 @routine_rule
 def in_body(node: Extremum, domain: Domain, *equations: Proved) -> Fact:
     """An extremum, with parts of its body replaced by what they equal throughout its range."""
     course = Course(node, domain)
-    if not all(isinstance(each.conclusion, sp.Eq) for each in equations) or not all(
-        holds_throughout(h, course.throughout) for each in equations for h in each.hypotheses
-    ):
-        raise Stuck
-    body = substitute(node.sense * course.f, dict(each.conclusion.args for each in equations))
-    own = node.variable if node.variable.name == course.x.name else course.x
-    same = node.func(own, node.range, substitute(body, {course.x: own}))
+    course.put_in(equations)
+    same = course.bound(node.func, node.range, course.body(course.x))
     return Fact(build(sp.Eq, node, same), course.outside, premises=equations)
 
 
@@ -55,11 +40,10 @@ def pointwise(claim: sp.Basic, node: Extremum, domain: Domain, place: sp.Expr | 
     if course.outside != domain:
         raise Stuck
     if place is None and level.side == node.sense and not level.strict:
-        return level.on(node.sense * course.f), course.throughout
+        return level.on(course.body(course.x)), course.throughout
     if place is None or level.side == node.sense or not sign_on(course.f, course.throughout).is_nonnegative:
         raise Stuck
-    inside = [*(end.on(place) for end in course.ends), *([is_integer(place)] if course.whole else [])]
-    return sp.And(level.on(substitute(node.sense * course.f, {course.x: place})), *inside), domain
+    return sp.And(level.on(course.body(place)), *course.contains(place)), domain
 
 
 @rule
@@ -79,10 +63,8 @@ def choose(node: Extremum, place: sp.Expr, domain: Domain) -> Fact:
             raise Stuck
         domain = course.outside
     else:
-        value = substitute(node.body, {node.variable: place})
-        inside = [*(end.on(place) for end in course.ends), *([is_integer(place)] if course.whole else [])]
-        domain = supposing(domain, *inside)
+        value, domain = course.body(place), supposing(domain, *course.contains(place))
     if not value.has(Extremum):
         domain = where_defined(domain, value)
-    domain = restricted(domain, sp.Contains(node, sp.S.Reals, evaluate=False))
+    domain = restricted(domain, is_real(node))
     return Fact(relation(node, -node.sense, False, value), domain, (node.variable, place))

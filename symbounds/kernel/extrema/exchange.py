@@ -18,8 +18,7 @@ from symbounds.kernel.algebra.signs import evident, sign_on
 from symbounds.kernel.extrema.closed_forms import Course, outermost
 from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, restricted, rule
 from symbounds.kernel.rules.obligations import continuity, definedness, holds_throughout, is_shown
-from symbounds.kernel.solving.bounding import branches
-from symbounds.kernel.solving.regions import Edge, Piece, binding, extreme, innermost, negation, relation
+from symbounds.kernel.solving.regions import Edge, Piece, binding, branches, extreme, innermost, negation, relation
 from symbounds.kernel.solving.solution_sets import Problem, solved
 from symbounds.kernel.solving.terms import logarithm, tidy
 
@@ -50,51 +49,52 @@ def _one_piece(condition: sp.Basic, x: sp.Symbol, domain: Domain) -> Piece:
 
 @rule
 def exchange(inequality: sp.Basic, y: sp.Symbol, domain: Domain) -> Fact:
-    """If f(x, y) <= c just where y >= g(x), then inf f <= c just where y >= inf g, and sup f <= c where y >= sup g."""
-    real = domain.with_range(y, replace(domain.range(y), integer=False))
-    piece, exits = _exchanged(inequality, y, real)
-    sides = inequality, sp.Or(*exits, sp.And(*map(negation, exits), *piece.parts(y)))
-    return Fact(
-        sp.And(*(sp.Implies(*pair, evaluate=False) for pair in (sides, sides[::-1])), evaluate=False), domain, sides
+    """If f(x, y) <= c just where y >= g(x), then inf f <= c just where y >= inf g, and sup f <= c where y >= sup g.
+
+    Its terms are the inequality, a condition that suffices for it, and one that it implies. They differ where it is not
+    known whether the threshold itself will do.
+    """
+    piece, exits, is_unsure = _exchanged(inequality, y, domain.with_range(y, replace(domain.range(y), integer=False)))
+    enough, needed = (
+        sp.Or(*exits, sp.And(*map(negation, exits), *piece.conditions, replace(edge, strict=strict).on(y)))
+        for edge in piece.edges
+        for strict in (edge.strict or is_unsure, edge.strict)
     )
+    both_ways = sp.Implies(enough, inequality, evaluate=False), sp.Implies(inequality, needed, evaluate=False)
+    return Fact(sp.And(*both_ways, evaluate=False), domain, (inequality, enough, needed))
 
 
-def _exchanged(inequality: sp.Basic, y: sp.Symbol, domain: Domain) -> tuple[Piece, list[sp.Basic]]:
-    """The solution set, and the conditions under which every y is a solution instead."""
+def _exchanged(inequality: sp.Basic, y: sp.Symbol, domain: Domain) -> tuple[Piece, list[sp.Basic], bool]:
+    """The solution set, which has one edge; the conditions under which every y is a solution instead; and whether the
+    edge itself is in doubt."""
     nodes = [node for node in outermost(inequality) if y in node.free_symbols]
-    if not nodes:
-        return _one_piece(inequality, y, domain), []
-    (node, *others), course = nodes, Course(nodes[0], domain)
-    if others or not inequality.is_Relational or course.outside != domain:
+    if len(nodes) != 1 or (course := Course(node := nodes[0], domain)).outside != domain:
         raise Stuck
     level, x = limit_on(node, inequality, domain), course.x
-    for_all = level.side == node.sense
+    for_all, inner = level.side == node.sense, level.on(course.body(x))
     if level.strict and for_all:
         raise Stuck
-    inner = level.on(node.sense * course.f)
-    within = course.throughout
-    piece, exits = _exchanged(inner, y, within)
-    if exits or len(piece.edges) != 1 or (for_all and (piece.conditions or piece.edges[0].strict)):
+    if any(y in each.free_symbols for each in outermost(inner)):
+        piece, exits, is_unsure = _exchanged(inner, y, course.throughout)
+    else:
+        piece, exits, is_unsure = _one_piece(inner, y, course.throughout), [], False
+    if exits or len(piece.edges) != 1 or (for_all and (is_unsure or piece.conditions or piece.edges[0].strict)):
         raise Stuck
-    fixed, in_doubt = course, y in node.range.free_symbols
-    if in_doubt:
+    (edge,), fixed = piece.edges, course
+    if moves := y in node.range.free_symbols:
         if for_all or course.whole or inner.has(Extremum):
             raise Stuck
         fixed = _unmoved(course, y, piece)
-    if not (for_all or level.strict or (course.whole and not sp.Tuple(node.range).has(sp.oo, -sp.oo))):
-        exits, is_unsure = _ties(course, gap(inner), y, piece.edges[0].side)
-        in_doubt = in_doubt or is_unsure
-    within = fixed.throughout
-    allowed = _one_piece(sp.And(*piece.conditions), x, within.without(y)) if piece.conditions else Piece()
+    if not (for_all or level.strict):
+        # Ties are ruled out for one variable at a time, which leaves the threshold itself in doubt if there are two.
+        is_finite = course.whole and not any(end.strict for end in course.ends)
+        exits, is_lost = ([], False) if is_finite else _ties(course, gap(inner), y, edge.side)
+        is_unsure = is_lost or moves or inner.has(Extremum)
+    allowed = _one_piece(sp.And(*piece.conditions), x, fixed.throughout.without(y)) if piece.conditions else Piece()
     ends = (Edge(end.side, end.value, end.strict) for end in fixed.ends)
     span, room = span_within([*allowed.edges, *ends], course.whole, restricted(domain, *map(negation, exits)))
-    # Ties are ruled out for one variable at a time, which leaves the threshold itself in doubt if there are two.
-    edge, is_nested = piece.edges[0], not for_all and inner.has(Extremum)
-    kind = Supremum if (edge.side > 0) == for_all else Infimum
-    own = node.variable if node.variable.name == x.name else x
-    best = kind(own, span, substitute(tidy(edge.value, within), {x: own}))
-    edge = replace(edge, value=best, strict=edge.strict or level.strict or is_nested or in_doubt)
-    return Piece((edge,), (*allowed.conditions, *room)), exits
+    best = course.bound(Supremum if (edge.side > 0) == for_all else Infimum, span, tidy(edge.value, fixed.throughout))
+    return Piece((Edge(edge.side, best, edge.strict or level.strict),), (*allowed.conditions, *room)), exits, is_unsure
 
 
 def _unmoved(course: Course, y: sp.Symbol, solutions: Piece) -> Course:
@@ -120,7 +120,7 @@ def span_within(edges: list[Edge], whole: bool, domain: Domain) -> tuple[Between
     pairs = ((a, b) for a in lows for b in highs if not (a.value.is_infinite or b.value.is_infinite))
     room = [relation(a.value, -1, a.strict or b.strict, b.value) for a, b in pairs]
     is_open = [any(edge.strict for edge in ends) for ends in (lows, highs)]
-    span = Between(extreme(lows, 1, domain), extreme(highs, -1, domain), is_open[0], is_open[1], whole)
+    span = Between(extreme(lows, domain), extreme(highs, domain), is_open[0], is_open[1], whole)
     return span, [c for c in room if not evident(c, domain)]
 
 
@@ -132,8 +132,7 @@ def _ties(course: Course, slack: sp.Expr, y: sp.Symbol, side: int) -> tuple[list
     """
     for node in outermost(slack):
         inner = Course(node, course.inside)
-        span = Between(*course.span.args[:4])
-        slack = substitute(slack, {node: node.sense * inner.f})
+        span, slack = Between(*course.span.args[:4]), substitute(slack, {node: inner.body(inner.x)})
         if _ties(Course(Infimum(course.x, span, slack), inner.inside.without(course.x)), slack, y, side)[0]:
             raise Stuck
         return [], True

@@ -1,22 +1,26 @@
-"""The value of an integral, from an antiderivative that is proposed and then checked, or from Euler's integrals."""
+"""Values of integrals, sums and products: from a formula that is proposed and then checked, or from a classical one."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import sympy as sp
 
 from symbounds.expr.domain import Domain, Limit, Range
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.terms.nodes import Binder, Integral
+from symbounds.expr.terms.nodes import Binder, Integral, Product, as_total
 from symbounds.expr.terms.quantities import moving_with
 from symbounds.kernel.algebra.bounds import isolate
+from symbounds.kernel.algebra.counting import summed
+from symbounds.kernel.algebra.limits import limit_at
 from symbounds.kernel.algebra.normal import normal
-from symbounds.kernel.algebra.polynomial import coefficients, derivative, expanded
+from symbounds.kernel.algebra.polynomial import as_powers, coefficients, derivative, expanded
+from symbounds.kernel.algebra.signs import is_whole
 from symbounds.kernel.algebra.simplify import simplified
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, restricted, rule
+from symbounds.kernel.evaluation.intervals import arms
+from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, restricted, routine_rule, rule
 from symbounds.kernel.rules.calculus import Path
 from symbounds.kernel.rules.obligations import continuity, definedness, is_shown
 
@@ -39,17 +43,8 @@ def body_of(node: Binder, domain: Domain) -> tuple[sp.Expr, sp.Symbol]:
 
 def equality(node: sp.Expr, value: sp.Expr, domain: Domain, *terms: sp.Basic) -> Fact:
     demand(definedness(value, domain))
-    return Fact(build(sp.Eq, node, simplified(_with_powers(value), domain)), domain, terms)
-
-
-def _with_powers(value: sp.Expr) -> sp.Expr:
-    """Undoes the normal form's exp(y ln x), in which x is positive."""
-
-    def power(term: sp.Expr) -> sp.Expr:
-        logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
-        return build(sp.Pow, logs[0].args[0], term / logs[0]) if len(logs) == 1 else build(sp.exp, term)
-
-    return substitute(value, {e: sp.Mul(*map(power, sp.Add.make_args(e.args[0]))) for e in value.atoms(sp.exp)})
+    value = substitute(value, {e: as_powers(e.args[0]) for e in value.atoms(sp.exp)})
+    return Fact(build(sp.Eq, node, simplified(value, domain)), domain, terms)
 
 
 @rule
@@ -73,11 +68,9 @@ class _Integrator:
             return -self._upwards(f, hi, lo, domain)
         if lo.is_infinite or hi.is_infinite or shows(hi - lo, domain, strict=True):
             return self._upwards(f, lo, hi, domain)
-        ways = [(lo, hi, 1), (hi, lo, -1)]
-        parts = [
-            (a, b, way, restricted(domain, compared(b - a, ">"))) for a, b, way in ways if not shows(a - b, domain)
-        ]
-        values = [way * self._upwards(f, a, b, part) for a, b, way, part in parts] or [sp.S.Zero]
+        ways = [(a, b, way) for a, b, way in ((lo, hi, 1), (hi, lo, -1)) if not shows(a - b, domain)]
+        values = [way * self._upwards(f, a, b, restricted(domain, compared(b - a, ">"))) for a, b, way in ways]
+        values = values or [sp.S.Zero]
         if normal(values[0] - values[-1], domain) != 0:
             raise Stuck
         if not direction(hi - lo, domain, strict=True) and not _vanishes_with(values[0], hi - lo, domain):
@@ -93,9 +86,15 @@ class _Integrator:
         x, inside = self.x, self._inside(lo, hi, domain)
         demand(definedness(f, inside))
         f = normal(f, inside)
-        for place, below, above in self._kinks(f, inside):
-            if all(end.value.is_infinite or shows(end.side * (place - end.value), domain) for end in _ends(lo, hi)):
+        for kink in sp.ordered(
+            node for node in f.atoms(sp.Max, sp.Min, sp.Abs) if node.has(x) and len(arms(node)) == 2
+        ):
+            place, way = isolate(arms(kink)[0] - arms(kink)[1], x, inside) or (lo, 0)
+            if way and all(e.value.is_infinite or shows(e.side * (place - e.value), domain) for e in _ends(lo, hi)):
                 demand(definedness(place, domain))
+                above, below = (
+                    substitute(f, {kink: arm}) for arm in arms(kink)[:: -way if kink.func is sp.Min else way]
+                )
                 return self.between(below, lo, place, domain) + self.between(above, place, hi, domain)
         demand(continuity(f, inside, x))
         methods = [self._by_antiderivative, self._by_euler]
@@ -103,15 +102,6 @@ class _Integrator:
             with suppress(Stuck):
                 return method(f, lo, hi, domain)
         raise Stuck
-
-    def _kinks(self, f: sp.Expr, inside: Domain) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
-        """Each place at which a maximum, a minimum or an absolute value turns, with f below and above it."""
-        for node in sp.ordered(f.atoms(sp.Max, sp.Min, sp.Abs)):
-            pair = (node.args[0], -node.args[0]) if isinstance(node, sp.Abs) else node.args
-            if len(pair) == 2 and node.has(self.x) and (found := isolate(pair[0] - pair[1], self.x, inside)):
-                way = -found[1] if isinstance(node, sp.Min) else found[1]
-                above, below = (substitute(f, {node: branch}) for branch in pair[::way])
-                yield found[0], below, above
 
     def _by_antiderivative(self, f: sp.Expr, lo: sp.Expr, hi: sp.Expr, domain: Domain) -> sp.Expr:
         x, inside = self.x, self._inside(lo, hi, domain)
@@ -190,3 +180,63 @@ def _beta(f: sp.Expr, x: sp.Symbol, inside: Domain) -> sp.Expr:
     demand([Goal(a, True, base), Goal(b, True, base)])
     scale = normal(substitute(f, {x: sp.S.Half}) * build(sp.Pow, sp.Integer(2), a + b - 2), base)
     return scale * build(sp.gamma, a) * build(sp.gamma, b) / build(sp.gamma, a + b)
+
+
+@rule
+def differencing(node: sp.Sum | Product, domain: Domain, propose: Propose) -> Fact:
+    """A formula in the last index that is right for no terms, and that each term changes as it should."""
+    binder = as_total(node) if isinstance(node, sp.Sum) else node
+    (f, i), lo, hi = body_of(binder, domain), binder.range.lo, binder.range.hi
+    if not (binder.range.integer and is_whole(lo, domain) and (hi == sp.oo or is_whole(hi, domain))):
+        raise Stuck
+    demand(goal for end in (lo, hi) if end != sp.oo for goal in definedness(end, domain))
+    demand([] if hi == sp.oo else [Goal(hi - lo + 1, False, domain)])
+    join = sp.Add if isinstance(node, sp.Sum) else sp.Mul
+    indices = restricted(domain.with_range(i, Range(integer=True)), Limit(hi, -1, False).on(i))
+    for terms in narrowed(indices, compared(i - lo, ">=")):
+        demand(definedness(f, terms))
+        for formula in propose(f, i, terms):
+            with suppress(Stuck):
+                demand(definedness(formula, restricted(indices, compared(i - lo + 1, ">="))))
+                start, before = (substitute(formula, {i: place - 1}) for place in (lo, i))
+                if normal(start, domain) == join() and normal(join(before, f) - formula, terms) == 0:
+                    if hi != sp.oo:
+                        return equality(node, substitute(formula, {i: hi}), domain, binder.variable)
+                    far = restricted(domain.with_range(i, Range(sp.S.One)), compared(i - lo, ">"))
+                    demand(continuity(formula, far, i, smooth=True))
+                    if not (limit := limit_at(formula, i, Limit(hi, -1, True), far, domain)).is_infinite:
+                        return equality(node, limit, domain, binder.variable)
+    raise Stuck
+
+
+@rule
+def known_series(node: sp.Sum, domain: Domain) -> Fact:
+    """The exponential, geometric and logarithmic series, those of the zeta function, and the binomial theorem."""
+    demand(definedness(node, domain))
+    if (value := summed(node, domain)) == node:
+        raise Stuck
+    return equality(node, value, domain)
+
+
+@routine_rule
+def constant_factor(node: sp.Sum | Integral, domain: Domain) -> Fact:
+    """Takes out a factor of the body that does not move with the variable."""
+    binder = as_total(node) if isinstance(node, sp.Sum) else node
+    outer, inner = _parted(binder.body, binder.variable, domain.without(binder.variable))
+    if not outer.free_symbols:
+        raise Stuck
+    rest = Integral(*binder.args[:2], inner) if binder is node else sp.Sum(inner, node.limits[-1])
+    demand(definedness(outer * rest, domain))
+    return Fact(build(sp.Eq, node, outer * rest), domain)
+
+
+def _parted(f: sp.Expr, x: sp.Symbol, domain: Domain) -> tuple[sp.Expr, sp.Expr]:
+    """A factor without `x` and the rest. A positive one is taken out of a power too."""
+    if not f.has(x):
+        return f, sp.S.One
+    if f.is_Mul:
+        outer, inner = zip(*(_parted(factor, x, domain) for factor in f.args), strict=True)
+        return sp.Mul(*outer), sp.Mul(*inner)
+    if f.is_Pow and not f.exp.has(x) and shows((parts := _parted(f.base, x, domain))[0], domain, strict=True):
+        return build(sp.Pow, parts[0], f.exp), build(sp.Pow, parts[1], f.exp)
+    return sp.S.One, f

@@ -26,11 +26,7 @@ class Throughout(Application):
 
 def weight_conditions(domain: Domain, index: sp.Symbol, weight: sp.Expr) -> tuple[sp.Basic, sp.Basic]:
     """That the weights are positive, and add up to at most 1 over a range that holds the index."""
-    ends = [
-        end
-        for end in limits(index, domain)
-        if end.value.is_infinite or (not end.strict and is_whole(end.value, domain))
-    ]
+    ends = [e for e in limits(index, domain) if e.value.is_infinite or (not e.strict and is_whole(e.value, domain))]
     lo, hi = (next(end.value for end in ends if end.side == side) for side in (1, -1))
     if not domain.range(index).integer:
         raise Stuck
@@ -68,10 +64,8 @@ def tail_integral(fact: Proved) -> Fact:
     if tail.relation is sp.true and is_whole_range(fact):
         mean, domain = Integral(risk, Between(0, 1), level), fact.domain.without(risk)
     elif level.is_Symbol and (chance := threshold(tail.relation, risk)) is not None and not partial_tail(fact):
-        mean, domain = (
-            Integral(level, Between(0, sp.oo), build(sp.Min, sp.S.One, chance)),
-            fact.domain.without(level, risk),
-        )
+        mean = Integral(level, Between(0, sp.oo), build(sp.Min, sp.S.One, chance))
+        domain = fact.domain.without(level, risk)
         demand([Goal(chance, False, fact.domain)])
     else:
         raise Stuck
@@ -91,13 +85,8 @@ def concave_mean(node: Integral, domain: Domain) -> Fact:
     g = substitute(f, {x: sp.exp(-x)})
     demand(definedness(g, line))
     g = normal(g, line)
-    demand(
-        [
-            *continuity(g, line, x, smooth=True),
-            Goal(g, False, line),
-            Goal(-derivative(derivative(g, x), x), False, line),
-        ]
-    )
+    demand(continuity(g, line, x, smooth=True))
+    demand(Goal(part, False, line) for part in (g, -derivative(derivative(g, x), x)))
     return Fact(build(sp.Le, node, simplified(substitute(f, {x: 1 / sp.E}), domain)), domain)
 
 

@@ -6,7 +6,6 @@ import itertools
 import math
 
 import sympy as sp
-from flint import arb, fmpq
 
 from symbounds.expr.budget import tick
 from symbounds.expr.domain import gap
@@ -15,8 +14,8 @@ from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.signs import ANY, Sign
 from symbounds.expr.symbols import symbols_of
 from symbounds.kernel.algebra.polynomial import derivative
-from symbounds.kernel.evaluation.intervals import Interval, enclose
-from symbounds.kernel.evaluation.line import End, Line, fraction_of, middle
+from symbounds.kernel.evaluation.intervals import End, Interval, enclose
+from symbounds.kernel.evaluation.line import Line, fraction_of, middle
 from symbounds.kernel.proof import Goal, Inequality, Inference, Stuck, follows, reduction
 
 Box = dict[sp.Symbol, tuple[End, End]]
@@ -69,13 +68,9 @@ def bisect(goal: Goal, most: int) -> Inference:
     raise Stuck
 
 
-def _interval(lo: End, hi: End) -> Interval:
-    return Interval.of(*(arb.nan() if isinstance(e, float) else fmpq(*e.as_integer_ratio()) for e in (lo, hi)))
-
-
 def _image(expr: sp.Expr, box: Box, where_defined: bool = False) -> Interval | None:
     try:
-        return enclose(expr, {x: _interval(*ends) for x, ends in box.items()}, where_defined=where_defined)
+        return enclose(expr, {x: Interval.span(*ends) for x, ends in box.items()}, where_defined=where_defined)
     except (Undecided, Undefined):
         return None
 
@@ -92,7 +87,7 @@ def _settles(goal: Goal, slopes: dict[sp.Symbol, sp.Expr], box: Box) -> bool:
     if not slopes or _image(goal.expr, box) is None:
         return False
     centre: Box = {}
-    spread = _interval(0, 0)
+    spread = Interval.span(0, 0)
     for x, (lo, hi) in box.items():
         slope = _image(slopes[x], box)
         if slope is None:
@@ -102,6 +97,8 @@ def _settles(goal: Goal, slopes: dict[sp.Symbol, sp.Expr], box: Box) -> bool:
         if isinstance(point, float):
             return False
         centre[x] = point, point
-        spread += slope * (_interval(lo, hi) - _interval(point, point)) if lo < point < hi else _interval(0, 0)
+        spread += (
+            slope * (Interval.span(lo, hi) - Interval.span(point, point)) if lo < point < hi else Interval.span(0, 0)
+        )
     value = _image(goal.expr, centre)
     return value is not None and bool((value + spread).sign.satisfies(wanted))

@@ -10,13 +10,13 @@ from symbounds.expr.domain import Domain
 from symbounds.expr.rebuild import build, substitute
 from symbounds.kernel.algebra.bounds import isolate
 from symbounds.kernel.algebra.calculus import trend
+from symbounds.kernel.algebra.polynomial import as_powers
 from symbounds.kernel.algebra.simplify import simplified
-from symbounds.kernel.algebra.solver import shows
+from symbounds.kernel.algebra.solver import direction, shows
 from symbounds.kernel.proof import Fact, Stuck, rule
 from symbounds.kernel.rules.obligations import where_defined
-from symbounds.kernel.solving.bounding import branches, comparison
-from symbounds.kernel.solving.regions import innermost, relation
-from symbounds.kernel.solving.terms import distribute, exponential, split
+from symbounds.kernel.solving.regions import Comparison, branches, innermost, relation
+from symbounds.kernel.solving.terms import distribute, split
 
 ZERO, ONE = sp.S.Zero, sp.S.One
 _ABOVE_1_OVER_E = sp.Rational(368, 1000)
@@ -31,26 +31,19 @@ def outgrow(edge: sp.Basic, domain: Domain, level: sp.Rational, inner: int = 1) 
     c = 1/(1 - 1/(e level)), and x <= N(c h(t)). That is tightest where h(x) is about e k level.
     A logarithm inside another is taken to be at least `inner` at t, which slows the outer one down.
     """
-    x, side, strict, g = comparison(edge)
+    x, side, strict, g = Comparison.of(edge)
     if not (x.is_Symbol and level.is_Rational and level >= 1 and inner >= 1 and shows(x, domain, strict=True)):
         raise Stuck
-    parts: list[sp.Expr] = []
-    points: list[sp.Expr] = []
-    for branch in branches(g, side):
-        if x not in branch.free_symbols:
-            parts.append(branch)
-        elif side > 0 or shows(branch, domain, strict=True):
-            found, point = _Growth(x, side, domain, inner).outgrown(branch, level)
-            parts, points = parts + found, [*points, point]
-        else:
-            raise Stuck
-    return _implying(edge, relation(x, side, strict, innermost(parts, side)), domain, points)
+    moving, fixed = sp.sift(branches(g, side), lambda branch: x in branch.free_symbols, binary=True)
+    found = [_Growth(x, side, domain, inner).outgrown(branch, level) for branch in moving]
+    value = innermost([*fixed, *(part for parts, _ in found for part in parts)], side)
+    return _implying(edge, relation(x, side, strict, value), domain, [point for _, point in found])
 
 
 @rule
 def iterate(edge: sp.Basic, domain: Domain) -> Fact:
     """If g rises and x is above a, then x <= g(g(a)) implies x <= g(x). Likewise with every inequality reversed."""
-    x, side, strict, g = comparison(edge)
+    x, side, strict, g = Comparison.of(edge)
     if not x.is_Symbol or not _ends(x, domain)[-side] or not trend(g, x, domain).is_nonnegative:
         raise Stuck
     point = _inside(substitute(g, {x: innermost(_ends(x, domain)[-side], -side)}), x, domain)
@@ -69,7 +62,7 @@ def _implying(edge: sp.Basic, explicit: sp.Basic, domain: Domain, points: list[s
 def _ends(x: sp.Symbol, domain: Domain) -> dict[int, list[sp.Expr]]:
     """By side, the ends of a domain that is plainly one real interval in `x`."""
     own = domain.range(x)
-    limits = [comparison(c) for c in (*own.inequalities(x), *domain.constraints) if x in c.free_symbols]
+    limits = [Comparison.of(c) for c in (*own.inequalities(x), *domain.constraints) if x in c.free_symbols]
     if own.integer or any(c.lhs != x or x in c.rhs.free_symbols for c in limits):
         raise Stuck
     return {side: [c.rhs for c in limits if c.side == side] for side in (1, -1)}
@@ -95,6 +88,8 @@ class _Growth:
     def outgrown(self, g: sp.Expr, level: sp.Rational) -> tuple[list[sp.Expr], sp.Expr]:
         """The branches of the explicit edge, and the point t."""
         x, side, domain = self.x, self.side, self.domain
+        if side < 0 and not shows(g, domain, strict=True):
+            raise Stuck
         majorant, degree = self._majorant(g**side)
         if not shows(degree, domain, strict=True):
             raise Stuck
@@ -119,16 +114,16 @@ class _Growth:
         """A formula in the positive parts of the logarithms that is at least `node` and 0, and rises; its degree."""
         x, domain = self.x, self.domain
         if x not in node.free_symbols or shows(-node, domain):
-            return node if shows(node, domain) and not node.has(x) else self._positive_part(node), ZERO
+            return self._positive_part(node), ZERO
         scale, moving = split(node, x, sp.Mul)
         if scale != 1 and shows(scale, domain):
             majorant, degree = self._majorant(moving)
             return scale * majorant, degree
         if self._is_logarithmic(node):
             slope = simplified(self._slope(node, self.side), domain)
-            slope = next((s for s in (slope, -slope) if shows(s, domain, strict=True)), 1 + self._positive_part(slope))
+            slope = direction(slope, domain, strict=True) * slope or 1 + self._positive_part(slope)
             return self.logarithms.setdefault(node, (sp.Dummy(), slope))[0], ONE
-        if isinstance(node, sp.exp) and (powers := exponential(distribute(node.args[0]))) != node:
+        if isinstance(node, sp.exp) and (powers := as_powers(distribute(node.args[0]))) != node:
             return self._majorant(powers)
         if node.is_Pow and not node.exp.has(x) and shows(node.exp, domain, strict=True):
             if (node.exp.is_Rational and not node.exp.is_Integer) or shows(node.base, domain):
@@ -143,7 +138,8 @@ class _Growth:
         raise Stuck
 
     def _positive_part(self, node: sp.Expr) -> sp.Expr:
-        return ZERO if shows(-node, self.domain) else self._largest(ZERO, node)
+        sign = direction(-node, self.domain)
+        return ZERO if sign > 0 else node if sign else self._largest(ZERO, node)
 
     def _largest(self, *values: sp.Expr) -> sp.Expr:
         return simplified(innermost(values, 1), self.domain)
@@ -187,10 +183,9 @@ class _Growth:
         raise Stuck
 
     def _signed(self, constant: sp.Expr) -> int:
-        for sign in (1, -1):
-            if shows(sign * constant, self.domain):
-                return sign
-        raise Stuck
+        if not (sign := direction(constant, self.domain)):
+            raise Stuck
+        return sign
 
     def _from_start(self, margin: sp.Expr) -> None:
         """Sees to it that a margin is at least 0 beyond the point t."""

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import permutations
+from typing import NamedTuple
 
 import sympy as sp
 
-from symbounds.expr.domain import Domain, is_integer
+from symbounds.expr.domain import Domain, is_strict
 from symbounds.expr.errors import Undecided
 from symbounds.expr.rebuild import build
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.steps import Step
-from symbounds.kernel.algebra.signs import evident, sign_on
+from symbounds.kernel.algebra.signs import evident, is_whole, sign_on
+from symbounds.kernel.proof import Stuck
 from symbounds.kernel.solving.terms import tidy
 
 _MOST_PIECES = 64
@@ -25,10 +27,64 @@ def relation(lhs: sp.Expr, side: int, strict: bool, rhs: sp.Expr | int) -> sp.Ba
     return build(head, sp.S(lhs), sp.S(rhs))
 
 
+class Comparison(NamedTuple):
+    """The arguments of `relation`."""
+
+    lhs: sp.Expr
+    side: int
+    strict: bool
+    rhs: sp.Expr
+
+    @classmethod
+    def of(cls, inequality: sp.Basic) -> Comparison:
+        if not isinstance(inequality, sp.Ge | sp.Gt | sp.Le | sp.Lt):
+            raise Stuck
+        return cls(inequality.lhs, 1 if ">" in inequality.rel_op else -1, is_strict(inequality), inequality.rhs)
+
+    @property
+    def slack(self) -> sp.Expr:
+        return self.side * (self.lhs - self.rhs)
+
+    def to(self, lhs: sp.Expr, rhs: sp.Expr | int, turn: int = 1) -> sp.Basic:
+        """The same comparison between other sides; with `turn` -1, the reverse one."""
+        return relation(lhs, turn * self.side, self.strict, rhs)
+
+
 def negation(condition: sp.Basic) -> sp.Basic:
     if isinstance(condition, sp.And | sp.Or):
         return (sp.Or if isinstance(condition, sp.And) else sp.And)(*map(negation, condition.args))
     return condition.negated if condition.is_Relational else sp.Not(condition)
+
+
+def joined_by(head: type, parts: Iterable[sp.Basic]) -> sp.Basic:
+    """`And` or `Or`, of the parts as they are."""
+    parts = list(parts)
+    return head(*parts, evaluate=len(parts) < 2)
+
+
+def innermost(values: Iterable[sp.Expr], side: int) -> sp.Expr:
+    """The greatest for `side` 1, and the least for -1."""
+    values = list(dict.fromkeys(values))
+    return values[0] if len(values) == 1 else build(sp.Max if side > 0 else sp.Min, *values)
+
+
+def branches(expr: sp.Expr, side: int) -> tuple[sp.Expr, ...]:
+    """The arguments of a maximum (`side` 1) or a minimum (-1). Any other formula is its one branch."""
+    return tuple(expr.args) if isinstance(expr, sp.Max if side > 0 else sp.Min) else (expr,)
+
+
+def at_least(a: sp.Expr, b: sp.Expr, side: int, strict: bool, domain: Domain) -> bool:
+    """Whether evidently a >= b (`side` 1) or a <= b (-1)."""
+    if a.is_infinite or b.is_infinite:
+        return bool(b == -side * sp.oo or a == side * sp.oo)
+    if isinstance(a, ImplicitRoot) and not strict:
+        is_passed = any(at_least(end, b, side, False, domain) for end in branches(a.end(side), side))
+        # Between ends that are out of order, a root is the one that it moves away from.
+        if is_passed and (a.side == side or at_least(a.hi, a.lo, 1, False, domain)):
+            return True
+    if evident(relation(a, side, strict, b), domain):
+        return True
+    return sign_on(b, domain).is_positive and evident(relation(a / b, side, strict, 1), domain)
 
 
 @dataclass(frozen=True)
@@ -50,8 +106,27 @@ class Edge:
         if self.value.is_infinite:
             return self.value
         rounding = sp.ceiling if (self.side > 0) != self.strict else sp.floor
-        is_whole = self.value.free_symbols and evident(is_integer(self.value), domain)
-        return (self.value if is_whole else build(rounding, self.value)) + self.side * self.strict
+        return (self.value if is_whole(self.value, domain) else build(rounding, self.value)) + self.side * self.strict
+
+    def implies(self, other: Edge, domain: Domain) -> bool:
+        return at_least(self.value, other.value, self.side, other.strict and not self.strict, domain)
+
+    def excludes(self, opposite: Edge, domain: Domain) -> bool:
+        return at_least(self.value, opposite.value, self.side, not (self.strict or opposite.strict), domain)
+
+
+def binding(edges: list[Edge], domain: Domain) -> list[Edge]:
+    """Of some edges on one side, those that no other one evidently implies."""
+    kept = list(dict.fromkeys(edges))
+    for edge in kept[::-1]:
+        if any(other is not edge and other.implies(edge, domain) for other in kept):
+            kept.remove(edge)
+    return kept
+
+
+def extreme(edges: list[Edge], domain: Domain) -> sp.Expr:
+    """The innermost value of some edges on one side."""
+    return tidy(innermost((edge.value for edge in binding(edges, domain)), edges[0].side), domain)
 
 
 @dataclass(frozen=True)
@@ -82,13 +157,6 @@ Region = list[Piece]  # the piece of most interest comes first
 Ends = dict[int, list[Edge]]  # by side, the edges that the domain sets; that of the range comes first
 
 
-def as_condition(region: Iterable[Piece], x: sp.Symbol) -> sp.Basic:
-    def joint(head: type, parts: list[sp.Basic]) -> sp.Basic:
-        return head(*parts, evaluate=len(parts) < 2)
-
-    return joint(sp.Or, [joint(sp.And, piece.parts(x)) for piece in region])
-
-
 def intersect(*regions: Region) -> Region:
     common = [Piece()]
     for region in regions:
@@ -98,75 +166,20 @@ def intersect(*regions: Region) -> Region:
     return common
 
 
-def disowned(region: Region) -> Region:
-    """The region as that of a side condition, whose rewritings are no part of the derivation."""
-    return [replace(p, edges=tuple(replace(edge, own=False) for edge in p.edges), steps=()) for p in region]
-
-
-def at_least(a: sp.Expr, b: sp.Expr, side: int, strict: bool, domain: Domain) -> bool:
-    """Whether evidently a >= b (`side` 1) or a <= b (-1)."""
-    if a.is_infinite or b.is_infinite:
-        return bool(b == -side * sp.oo or a == side * sp.oo)
-    if isinstance(a, ImplicitRoot) and not strict:
-        end = a.lo if side > 0 else a.hi
-        parts = end.args if isinstance(end, sp.Max if side > 0 else sp.Min) else (end,)
-        # Between ends that are out of order, a root is the one that it moves away from.
-        if any(at_least(part, b, side, False, domain) for part in parts) and (a.side == side or _is_ordered(a, domain)):
-            return True
-    if evident(relation(a, side, strict, b), domain):
-        return True
-    return sign_on(b, domain).is_positive and evident(relation(a / b, side, strict, 1), domain)
-
-
-def _is_ordered(root: ImplicitRoot, domain: Domain) -> bool:
-    return at_least(root.hi, root.lo, 1, False, domain)
-
-
-def implies(edge: Edge, other: Edge, domain: Domain) -> bool:
-    return at_least(edge.value, other.value, edge.side, other.strict and not edge.strict, domain)
-
-
-def excludes(edge: Edge, opposite: Edge, domain: Domain) -> bool:
-    return at_least(edge.value, opposite.value, edge.side, not (edge.strict or opposite.strict), domain)
-
-
-def binding(edges: list[Edge], domain: Domain) -> list[Edge]:
-    """The edges, less those that another one evidently implies."""
-    kept = list(dict.fromkeys(edges))
-    for edge in kept[::-1]:
-        if any(other is not edge and implies(other, edge, domain) for other in kept):
-            kept.remove(edge)
-    return kept
-
-
-def innermost(values: Iterable[sp.Expr], side: int) -> sp.Expr:
-    """The greatest for `side` 1, and the least for -1."""
-    values = list(dict.fromkeys(values))
-    return values[0] if len(values) == 1 else build(sp.Max if side > 0 else sp.Min, *values)
-
-
-def extreme(edges: list[Edge], side: int, domain: Domain) -> sp.Expr:
-    return tidy(innermost((edge.value for edge in binding(edges, domain)), side), domain)
-
-
 def within(region: Region, ends: Ends, domain: Domain) -> Region:
     """Without the pieces that evidently miss the domain, and the edges that it makes idle."""
-
-    def trimmed(piece: Piece) -> Piece:
-        needed = tuple(e for e in piece.edges if not any(implies(end, e, domain) for end in ends[e.side]))
-        # A piece with only idle edges keeps them, as they tell which way it faces.
-        return replace(piece, edges=needed) if needed else piece
-
-    def is_empty(piece: Piece) -> bool:
-        return any(excludes(e, end, domain) for e in piece.edges for end in ends[-e.side] + piece.on(-e.side))
-
-    return [trimmed(piece) for piece in region if not is_empty(piece)]
+    kept = []
+    for piece in region:
+        if not any(e.excludes(end, domain) for e in piece.edges for end in ends[-e.side] + piece.on(-e.side)):
+            needed = tuple(e for e in piece.edges if not any(end.implies(e, domain) for end in ends[e.side]))
+            # A piece with only idle edges keeps them, as they tell which way it faces.
+            kept.append(replace(piece, edges=needed or piece.edges))
+    return kept
 
 
 def joined(region: Region, domain: Domain) -> Region:
     """Drops the far edge of a piece where it reaches into a half-line."""
-    closed = [piece for piece in region if piece.edges and not piece.unsolved]
-    for ray, piece in permutations(closed, 2):
+    for ray, piece in permutations([piece for piece in region if piece.edges and not piece.unsolved], 2):
         side = ray.edges[0].side
         if ray.on(-side) or len(piece.on(-side)) != 1 or piece.conditions != ray.conditions:
             continue
@@ -187,7 +200,7 @@ def joined(region: Region, domain: Domain) -> Region:
 def _either(one: Piece, other: Piece, domain: Domain) -> Region:
     """The union of two half-lines on one side, as one of them if that can be."""
     for wide, narrow in ((one, other), (other, one)):
-        if all(any(implies(edge, end, domain) for edge in narrow.edges) for end in wide.edges):
+        if all(any(edge.implies(end, domain) for edge in narrow.edges) for end in wide.edges):
             return [replace(wide, steps=one.steps)]
     first, *more = edges = one.edges + other.edges
     if len(more) > 1 or first.strict != more[0].strict:

@@ -11,30 +11,18 @@ from typing import NamedTuple
 import sympy as sp
 
 from symbounds.expr.budget import tick
-from symbounds.expr.domain import Domain, is_integer
+from symbounds.expr.domain import Domain
 from symbounds.expr.errors import DomainError, Undecided
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import Branch
 from symbounds.expr.terms.definedness import defined
-from symbounds.kernel.algebra.signs import decided, evident, sign_on
-from symbounds.kernel.proof import Fact, rule
-from symbounds.kernel.solving.cases import Case, Comparison, Rewriting, Unknown
-from symbounds.kernel.solving.peeling import PEELINGS, take_logarithms
-from symbounds.kernel.solving.regions import (
-    Edge,
-    Ends,
-    Piece,
-    Region,
-    as_condition,
-    disowned,
-    intersect,
-    joined,
-    negation,
-    relation,
-    within,
-)
+from symbounds.kernel.algebra.signs import decided, is_whole, sign_on
+from symbounds.kernel.proof import Fact, narrowed, rule
+from symbounds.kernel.solving import regions
+from symbounds.kernel.solving.peeling import PEELINGS, Case, Rewriting, Unknown, take_logarithms
+from symbounds.kernel.solving.regions import Comparison, Edge, Ends, Piece, Region, intersect, negation, relation
 from symbounds.kernel.solving.shapes import SHAPES, TENTATIVE
-from symbounds.kernel.solving.terms import fading, shortened
+from symbounds.kernel.solving.terms import shortened
 
 _MOST_DEPTH = 8
 _MOST_OPERATIONS = 800
@@ -61,6 +49,10 @@ class SolutionSet:
     limits: list[Region]
     ends: Ends
 
+    x = property(lambda self: self.problem.x)
+    role = property(lambda self: self.domain.role(self.x))
+    whole = property(lambda self: self.domain.range(self.x).integer)
+
     @cached_property
     def domain(self) -> Domain:
         return self.problem.domain.assuming(*self.assumed)
@@ -68,58 +60,58 @@ class SolutionSet:
     @cached_property
     def others(self) -> Domain:
         """The domain of the other symbols."""
-        return self.domain.without(self.problem.x)
+        return self.domain.without(self.x)
+
+    def finite_ends(self, side: int) -> list[Edge]:
+        return [end for end in self.ends[side] if not end.value.is_infinite]
 
 
 @rule
 def solution_set(problem: Problem) -> Fact:
     found = solved(problem)
-    sides = problem.condition, as_condition(found.pieces, problem.x)
-    both_ways = (sp.Implies(*pair, evaluate=False) for pair in (sides, sides[::-1]))
-    return Fact(sp.And(*both_ways, evaluate=False), found.domain, (problem.x,))
+    union = regions.joined_by(sp.Or, (regions.joined_by(sp.And, piece.parts(found.x)) for piece in found.pieces))
+    both_ways = (
+        sp.Implies(problem.condition, union, evaluate=False),
+        sp.Implies(union, problem.condition, evaluate=False),
+    )
+    return Fact(sp.And(*both_ways, evaluate=False), found.domain, (found.x,))
 
 
 @lru_cache(maxsize=512)
 def solved(problem: Problem) -> SolutionSet:
     condition, x, domain = problem
-    range_, assumed = domain.range(x), _denominator_signs(problem)
-    ends = {1: [Edge(1, range_.lo, range_.lo_open, False)], -1: [Edge(-1, range_.hi, range_.hi_open, False)]}
-    given = replace(domain, constraints=tuple(c for c in domain.constraints if x not in c.free_symbols))
-    at = Unknown(x, given, assumed, frozenset(log for log in condition.atoms(sp.log) if log.args[0].is_Symbol))
+    ends = {end.side: [Edge(end.side, end.value, end.strict, own=False)] for end in domain.range(x).limits}
+    stated, given = sp.sift(domain.constraints, lambda c: x in c.free_symbols, binary=True)
+    logarithms = frozenset(log for log in condition.atoms(sp.log) if log.args[0].is_Symbol)
+    at = Unknown(x, replace(domain, constraints=tuple(given)), _denominator_signs(problem), logarithms)
     limits, cuts = [], []
-    stated = (c for c in domain.constraints if x in c.free_symbols)
     for constraint in dict.fromkeys(part for c in stated for part in (*defined(c, interior=True), c)):
-        limits.append(limit := disowned(_Search().region(at, constraint)))
+        limits.append(limit := _side_condition(at, constraint, 0))
         if (edges := _as_edges(limit, ends)) is not None:
             ends = {side: ends[side] + [edge for edge in edges if edge.side == side] for side in ends}
         elif not isinstance(constraint, sp.Ne):
             cuts.append(limit)
         at = at.assuming(constraint)
-    pieces = _Search().region(at, _resolved(condition, domain))
-    others = at.domain.without(x)
-    pieces = within(intersect(joined(within(pieces, ends, others), others), *cuts), ends, others)
-    return SolutionSet(problem, tuple(dict.fromkeys(assumed)), pieces, limits, ends)
+    pieces, others = _region(at, _resolved(condition, domain), 0), at.domain.without(x)
+    pieces = regions.joined(regions.within(pieces, ends, others), others)
+    pieces = regions.within(intersect(pieces, *cuts), ends, others)
+    return SolutionSet(problem, tuple(dict.fromkeys(at.assumed)), pieces, limits, ends)
 
 
 def _denominator_signs(problem: Problem) -> list[sp.Basic]:
     """A formula is written for positive denominators. A logarithm is as often negative, so it stays open."""
     condition, x, domain = problem
     poles = {p.base for p in condition.atoms(sp.Pow) if p.exp.is_Integer and p.exp < 0 and p.exp % 2}
-    others = condition.free_symbols - {x}
-    open_ = [p for p in poles if p.free_symbols and p.free_symbols <= others and not isinstance(p, sp.log)]
+    open_ = (p for p in poles if set() < p.free_symbols <= condition.free_symbols - {x} and not isinstance(p, sp.log))
     signs = [relation(p, 1, True, 0) for p in sorted(open_, key=sp.default_sort_key) if not sign_on(p, domain)]
-    with suppress(DomainError):
-        domain.assuming(*signs)
-        return signs
-    return []
+    return signs if narrowed(domain, *signs) else []
 
 
 def _resolved(condition: sp.Basic, domain: Domain) -> sp.Basic:
     """Without the absolute values and roundings that do nothing on this domain."""
-    idle = {node: node.args[0] for node in condition.atoms(sp.Abs) if sign_on(node.args[0], domain).is_nonnegative}
-    rounded = condition.atoms(sp.floor, sp.ceiling)
-    idle |= {node: node.args[0] for node in rounded if node.free_symbols and evident(is_integer(node.args[0]), domain)}
-    return substitute(condition, idle)
+    idle = [node for node in condition.atoms(sp.Abs) if sign_on(node.args[0], domain).is_nonnegative]
+    idle += [node for node in condition.atoms(sp.floor, sp.ceiling) if is_whole(node.args[0], domain)]
+    return substitute(condition, {node: node.args[0] for node in idle})
 
 
 def _as_edges(limit: Region, ends: Ends) -> list[Edge] | None:
@@ -132,103 +124,96 @@ def _as_edges(limit: Region, ends: Ends) -> list[Edge] | None:
     (main,) = bounded
     if not all(p is main or any(negation(c) in main.conditions for c in p.conditions) for p in limit):
         return None
+    pairs = [(edge, ends[edge.side][0]) for edge in main.edges]
+    if any(end.value.is_infinite or (edge.strict and not end.strict) for edge, end in pairs):
+        return None
     applies = sp.And(*main.conditions)
-    cases = [(edge, ((edge.value, applies), (ends[edge.side][0].value, True))) for edge in main.edges]
-    if any(values[1][0].is_infinite or (edge.strict and not ends[edge.side][0].strict) for edge, values in cases):
-        return None
-    return [replace(edge, value=build(sp.Piecewise, *values)) for edge, values in cases]
+    return [replace(e, value=build(sp.Piecewise, (e.value, applies), (end.value, True))) for e, end in pairs]
 
 
-@dataclass(frozen=True)
-class _Search:
-    """Applies the first rewriting that fits, and goes on with each of its cases."""
-
-    depth: int = 0
-    needs_closed_form: bool = False
-
-    def region(self, at: Unknown, condition: sp.Basic) -> Region:
-        tick()
-        if not at.is_in(condition):
-            met = decided(condition, at.domain)
-            return [Piece()] if met else [] if met is False else [Piece(conditions=(shortened(condition, at.sign),))]
-        if isinstance(condition, sp.And):
-            return intersect(*self._each(at, condition.args))
-        if isinstance(condition, sp.Or):
-            return [piece for region in self._each(at, condition.args) for piece in region]
-        if isinstance(condition, sp.Eq | sp.Ne):
-            is_equal = isinstance(condition, sp.Eq)
-            both = [self.region(at, relation(condition.lhs, side, not is_equal, condition.rhs)) for side in (1, -1)]
-            return intersect(*both) if is_equal else both[0] + both[1]
-        if isinstance(condition, sp.Not) and isinstance(condition.args[0], sp.And | sp.Or):
-            return self.region(at, negation(condition.args[0]))
-        if not condition.is_Relational:
-            return self._unsolved(condition)
-        return self._compared(at, Comparison.of(condition if at.is_in(condition.lhs) else condition.reversed))
-
-    def _each(self, at: Unknown, parts: tuple[sp.Basic, ...]) -> Iterator[Region]:
-        """The region of each part. Among several parts, a derivation says which one it rewrites."""
-        for part in parts:
-            opening = (Branch("take", part),) * (len(parts) > 1)
-            yield [replace(p, steps=opening + p.steps) if p.steps else p for p in self.region(at, part)]
-
-    def _compared(self, at: Unknown, c: Comparison) -> Region:
-        if not at.is_in(c.rhs):
-            if c.lhs == at.x:
-                return [Piece((Edge(c.side, c.rhs, c.strict),))]
-            for rewriting in PEELINGS:
-                if (found := self._rewritten(at, c, rewriting)) is not None:
-                    return found
-        if not at.is_in(c.slack) or decided(relation(c.slack, 1, c.strict, 0), at.domain) is not None:
-            met = decided(relation(c.slack, 1, c.strict, 0), at.domain)
-            return self.region(at, relation(c.slack, 1, c.strict, 0) if met is None else sp.S(met))
-        for rewriting in SHAPES:
-            if (found := self._rewritten(at, c, rewriting)) is not None:
-                return found
-        f = fading(c.slack, at.x) if at.given.range(at.x).lo.is_finite else c.slack
-        return self._unsolved(relation(f, 1, c.strict, 0))
-
-    def _unsolved(self, condition: sp.Basic) -> Region:
-        if self.needs_closed_form:
-            raise Undecided(f"{condition} has no closed form.")
+def _region(at: Unknown, condition: sp.Basic, depth: int) -> Region:
+    """`depth` counts the rewritings so far that might go round in a circle."""
+    tick()
+    if not at.is_in(condition):
+        met = decided(condition, at.domain)
+        return [Piece()] if met else [] if met is False else [Piece(conditions=(shortened(condition, at.sign),))]
+    if isinstance(condition, sp.And):
+        return intersect(*_each(at, condition.args, depth))
+    if isinstance(condition, sp.Or):
+        return [piece for region in _each(at, condition.args, depth) for piece in region]
+    if isinstance(condition, sp.Eq | sp.Ne):
+        is_equal = isinstance(condition, sp.Eq)
+        both = [_region(at, relation(condition.lhs, side, not is_equal, condition.rhs), depth) for side in (1, -1)]
+        return intersect(*both) if is_equal else both[0] + both[1]
+    if isinstance(condition, sp.Not) and isinstance(condition.args[0], sp.And | sp.Or):
+        return _region(at, negation(condition.args[0]), depth)
+    if not condition.is_Relational:
         return [Piece(unsolved=(condition,))]
+    c = Comparison.of(condition if at.is_in(condition.lhs) else condition.reversed)
+    if not at.is_in(c.rhs):
+        if c.lhs == at.x:
+            return [Piece((Edge(c.side, c.rhs, c.strict),))]
+        if (found := _rewritten(at, c, PEELINGS, depth)) is not None:
+            return found
+    against_zero = relation(c.slack, 1, c.strict, 0)
+    if (met := decided(against_zero, at.domain)) is not None or not at.is_in(c.slack):
+        return _region(at, against_zero if met is None else sp.S(met), depth)
+    if (found := _rewritten(at, c, SHAPES, depth)) is not None:
+        return found
+    return [Piece(unsolved=(_fading(against_zero, at.x) if at.given.range(at.x).lo.is_finite else against_zero,))]
 
-    def _rewritten(self, at: Unknown, c: Comparison, rewriting: Rewriting) -> Region | None:
-        may_loop = rewriting not in PEELINGS or rewriting is take_logarithms
-        if may_loop and self.depth >= _MOST_DEPTH:
-            return None
-        before, is_tentative = len(at.assumed), rewriting in TENTATIVE
-        deeper = _Search(self.depth + may_loop, self.needs_closed_form or is_tentative)
-        try:
-            cases = rewriting(at, c)
-            if cases is not None and not any(c.relation in case.parts and not case.guards for case in cases):
-                region = [piece for case in cases for piece in deeper._case(at, case, c)]
-                if not is_tentative or _size(region) <= _MOST_OPERATIONS:
+
+def _each(at: Unknown, parts: tuple[sp.Basic, ...], depth: int) -> Iterator[Region]:
+    """The region of each part. Among several parts, a derivation says which one it rewrites."""
+    for part in parts:
+        opening = (Branch("take", part),) * (len(parts) > 1)
+        yield [replace(p, steps=opening + p.steps) if p.steps else p for p in _region(at, part, depth)]
+
+
+def _side_condition(at: Unknown, condition: sp.Basic, depth: int) -> Region:
+    """Its edges are not the inequality's own, and its rewritings are no part of the derivation."""
+    region = _region(at, condition, depth)
+    return [replace(p, edges=tuple(replace(edge, own=False) for edge in p.edges), steps=()) for p in region]
+
+
+def _rewritten(at: Unknown, c: Comparison, rewritings: tuple[Rewriting, ...], depth: int) -> Region | None:
+    """Applies the first rewriting that fits, and goes on with each of its cases."""
+    before, stated = len(at.assumed), relation(*c)
+    for rewriting in rewritings:
+        deeper = depth + (rewritings is SHAPES or rewriting is take_logarithms)
+        with suppress(Undecided):
+            cases = rewriting(at, c) if deeper <= _MOST_DEPTH else None
+            if cases is not None and not any(stated in case.parts and not case.guards for case in cases):
+                region = [piece for case in cases for piece in _case(at, case, deeper)]
+                if rewriting not in TENTATIVE or _is_readable(region):
                     return region
-        except Undecided:
-            if self.needs_closed_form and not is_tentative:
-                raise
         del at.assumed[before:]
-        return None
+    return None
 
-    def _case(self, at: Unknown, case: Case, c: Comparison) -> Region:
-        region = [Piece(steps=case.steps)]
+
+def _case(at: Unknown, case: Case, depth: int) -> Region:
+    region = [Piece(steps=case.steps)]
+    try:
         for guard in case.guards:
-            region = intersect(region, disowned(self.region(at, guard)))
-            if not region:
+            if not (region := intersect(region, _side_condition(at, guard, depth))):
                 return []
-            try:
-                at = at.assuming(guard)
-            except DomainError:
-                return []
-        try:
-            at = at.assuming(*case.known)
-        except DomainError:
-            return []
-        if c.relation in case.parts and self.depth >= _MOST_DEPTH:
-            return intersect(region, self._unsolved(c.relation))
-        search = replace(self, depth=self.depth + (c.relation in case.parts))
-        return intersect(region, *search._each(at, case.parts))
+            at = at.assuming(guard)
+        at = at.assuming(*case.known)
+    except DomainError:
+        return []
+    return intersect(region, *_each(at, case.parts, depth))
 
 
-def _size(region: Region) -> int:
-    return sum(sp.count_ops(part) for piece in region for part in (*piece.conditions, *(e.value for e in piece.edges)))
+def _is_readable(region: Region) -> bool:
+    parts = (part for piece in region for part in (*piece.conditions, *(edge.value for edge in piece.edges)))
+    return not any(piece.unsolved for piece in region) and sum(map(sp.count_ops, parts)) <= _MOST_OPERATIONS
+
+
+def _fading(condition: sp.Basic, x: sp.Symbol) -> sp.Basic:
+    """With (e**x - 1)/(e**x + 1) as (1 - e**-x)/(1 + e**-x), and so on. Enclosures of the first are useless far out."""
+    t, changes = sp.Dummy(), {}
+    for product in condition.atoms(sp.Mul):
+        above, below = ({e for e in part.atoms(sp.exp) if x in e.free_symbols} for part in sp.fraction(product))
+        for growing in (e for e in above & below if not e.args[0].could_extract_minus_sign()):
+            changes[product] = substitute(sp.together(substitute(product, {growing: 1 / t})), {t: 1 / growing})
+    return substitute(condition, changes)

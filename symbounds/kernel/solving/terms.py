@@ -1,11 +1,13 @@
-"""Rearranges expressions around the unknown. Each rewriting that needs a sign has it proved."""
+"""Rearranges expressions around the unknown.
+
+Unlike the normal form, it leaves the other symbols as they were written, and asks only for signs that are evident.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 import sympy as sp
-from sympy.core.relational import Relational
 
 from symbounds.expr.domain import Domain
 from symbounds.expr.functions import Growth, Held
@@ -20,44 +22,39 @@ _MOST_TERMS = 60
 
 def split(expr: sp.Expr, x: sp.Symbol, head: type) -> tuple[sp.Expr, sp.Expr]:
     """The part of a sum or product that is free of `x`, and the rest."""
-    parts = head.make_args(expr)  # type: ignore[attr-defined]
-    return head(*(p for p in parts if x not in p.free_symbols)), head(*(p for p in parts if x in p.free_symbols))
+    moving, constant = sp.sift(head.make_args(expr), lambda part: x in part.free_symbols, binary=True)  # type: ignore[attr-defined]
+    return head(*constant), head(*moving)
+
+
+def powers(product: sp.Expr) -> list[tuple[sp.Expr, sp.Expr]]:
+    """The base and the exponent of each factor."""
+    return [factor.as_base_exp() for factor in sp.Mul.make_args(product)]
+
+
+def _is_steep(exponent: sp.Expr) -> bool:
+    return not exponent.is_Rational or abs(exponent) > 4
 
 
 def is_exponential(expr: sp.Expr, x: sp.Symbol) -> bool:
     """Whether a factor is best met in logarithms."""
-    powers = (factor.as_base_exp()[1] for factor in sp.Mul.make_args(expr) if x in factor.free_symbols)
-    return any(not exponent.is_Rational or abs(exponent) > 4 for exponent in powers)
+    return any(_is_steep(k) for _, k in powers(split(expr, x, sp.Mul)[1]))
 
 
 def logarithm(positive: sp.Expr, domain: Domain) -> sp.Expr:
     """The logarithm of a positive expression, with its exponentials brought down."""
-    if isinstance(positive, Held):
-        return logarithm(positive.args[0], domain)
     down, rest = [], []
-    for factor in sp.Mul.make_args(positive):
-        base, exponent = factor.as_base_exp()
-        steep = isinstance(factor, sp.exp) or not exponent.is_Rational or abs(exponent) > 4
-        if isinstance(base, Growth):
-            down.append(exponent * sp.log(base))
-        elif steep and factor != sp.E and sign_on(base, domain).is_positive:
-            down.append(_bare(exponent) * logarithm(base, domain))
+    for factor in sp.Mul.make_args(_bare(positive)):
+        base, k = factor.as_base_exp()
+        is_steep = isinstance(factor, sp.exp) or _is_steep(k)
+        if isinstance(base, Growth) or (is_steep and sign_on(base, domain).is_positive):
+            down.append(_bare(k) * (sp.log(base) if isinstance(base, Growth) else logarithm(base, domain)))
         else:
             rest.append(factor)
     return sp.Add(*down) + sp.log(sp.Mul(*rest))
 
 
-def exponential(exponent: sp.Expr) -> sp.Expr:
-    """exp, with y**k for each term k log(y)."""
-    factors = []
-    for term in sp.Add.make_args(exponent):
-        logs = [factor for factor in sp.Mul.make_args(term) if isinstance(factor, sp.log)]
-        factors.append(build(sp.Pow, logs[0].args[0], term / logs[0]) if len(logs) == 1 else build(sp.exp, term))
-    return sp.Mul(*factors)
-
-
 def _bare(expr: sp.Expr) -> sp.Expr:
-    return expr.args[0] if isinstance(expr, Held) else expr
+    return _bare(expr.args[0]) if isinstance(expr, Held) else expr
 
 
 def spread(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> Terms:
@@ -74,12 +71,8 @@ def spread(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> Terms:
                 return {expr: sp.S.One}
             product = _merge([(a * b, c * d) for a, c in product.items() for b, d in terms.items()])
         return product
-    opened = _open(expr, x, domain)
+    opened = _opened(expr, x, domain)
     return {expr: sp.S.One} if opened == expr else spread(opened, x, domain)
-
-
-def total(terms: Terms) -> sp.Expr:
-    return sp.Add(*(coefficient * kernel for kernel, coefficient in terms.items()))
 
 
 def _merge(pairs: list[tuple[sp.Expr, sp.Expr]]) -> Terms:
@@ -90,39 +83,20 @@ def _merge(pairs: list[tuple[sp.Expr, sp.Expr]]) -> Terms:
     return {kernel: coefficient for kernel, coefficient in terms.items() if coefficient != 0}
 
 
-def _open(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> sp.Expr:
+def _opened(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> sp.Expr:
     """One identity that moves constants out of a logarithm or a power; or `expr` as it is."""
-
-    def positive(part: sp.Expr) -> bool:
-        return sign_on(part, domain).is_positive
-
-    if isinstance(expr, Held):
-        return expr.args[0]
+    if not isinstance(expr, sp.log | sp.exp | sp.Pow):
+        return _bare(expr)
+    base, exponent = (_bare(expr.args[0]), sp.S.One) if isinstance(expr, sp.log) else expr.as_base_exp()
+    if x not in base.free_symbols and sign_on(base, domain).is_positive:
+        constant, moving = split(_bare(exponent), x, sp.Add)
+        return build(sp.Pow, base, constant) * build(sp.exp, moving * sp.log(base))
+    constant, moving = split(base, x, sp.Mul)
+    if x in exponent.free_symbols or not all(sign_on(inner, domain).is_positive for inner, _ in powers(moving)):
+        return expr
     if isinstance(expr, sp.log):
-        constant, moving = split(_bare(expr.args[0]), x, sp.Mul)
-        powers = [factor.as_base_exp() for factor in sp.Mul.make_args(moving)]
-        if all(positive(base) for base, _ in powers):
-            return logarithm(constant, domain) + sp.Add(*(_bare(k) * sp.log(_bare(base)) for base, k in powers))
-    if isinstance(expr, sp.exp | sp.Pow):
-        base, exponent = expr.as_base_exp()
-        if x not in base.free_symbols and positive(base):
-            constant, moving = split(_bare(exponent), x, sp.Add)
-            return build(sp.Pow, base, constant) * build(sp.exp, moving * sp.log(base))
-        constant, moving = split(base, x, sp.Mul)
-        powers = [factor.as_base_exp() for factor in sp.Mul.make_args(moving)]
-        if x not in exponent.free_symbols and all(positive(inner) for inner, _ in powers):
-            return build(sp.Pow, constant, exponent) * sp.Mul(*(inner ** (k * exponent) for inner, k in powers))
-    return expr
-
-
-def fading(expr: sp.Expr, x: sp.Symbol) -> sp.Expr:
-    """With (e**x - 1)/(e**x + 1) as (1 - e**-x)/(1 + e**-x), and so on. Enclosures of the first are useless far out."""
-    t, changes = sp.Dummy(), {}
-    for product in expr.atoms(sp.Mul):
-        above, below = ({e for e in part.atoms(sp.exp) if x in e.free_symbols} for part in sp.fraction(product))
-        for growing in (e for e in above & below if not e.args[0].could_extract_minus_sign()):
-            changes[product] = substitute(sp.together(substitute(product, {growing: 1 / t})), {t: 1 / growing})
-    return substitute(expr, changes)
+        return logarithm(constant, domain) + sp.Add(*(_bare(k) * sp.log(_bare(inner)) for inner, k in powers(moving)))
+    return build(sp.Pow, constant, exponent) * sp.Mul(*(inner ** (k * exponent) for inner, k in powers(moving)))
 
 
 def distribute(expr: sp.Expr) -> sp.Expr:
@@ -142,24 +116,10 @@ def distribute(expr: sp.Expr) -> sp.Expr:
 def root_of_square(term: sp.Expr, domain: Domain) -> sp.Expr | None:
     """The root, not negative, of a product of even powers whose bases have known signs."""
     number, product = term.as_coeff_Mul()
-    powers = [factor.as_base_exp() for factor in sp.Mul.make_args(product)]
-    signs = [sign_on(base, domain) for base, _ in powers]
-    if not (number > 0 and all(k.is_even for _, k in powers) and all(signs)):
-        return None
-    bases = (-base if sign.direction < 0 else base for (base, _), sign in zip(powers, signs, strict=True))
-    return sp.sqrt(number) * sp.Mul(*(base ** (k / 2) for base, (_, k) in zip(bases, powers, strict=True)))
-
-
-def gather_logs(expr: sp.Expr, domain: Domain) -> sp.Expr:
-    """Joins the terms of a sum that are small multiples of logarithms."""
-    inside, rest = [], []
-    for term in sp.Add.make_args(expr):
-        number, kernel = term.as_coeff_Mul()
-        if isinstance(kernel, sp.log) and abs(number.p) <= 4 and number.q <= 2:
-            inside.append(build(sp.Pow, kernel.args[0], number))
-        else:
-            rest.append(term)
-    return sp.Add(*rest) + sp.log(knowing_signs(sp.powsimp(sp.Mul(*inside), combine="exp"), domain))
+    signed = [(sign_on(base, domain).direction * base, k) for base, k in powers(product)]
+    if number > 0 and all(base != 0 and k.is_even for base, k in signed):
+        return sp.sqrt(number) * sp.Mul(*(base ** (k / 2) for base, k in signed))
+    return None
 
 
 def knowing_signs(expr: sp.Expr, domain: Domain) -> sp.Expr:
@@ -170,10 +130,9 @@ def knowing_signs(expr: sp.Expr, domain: Domain) -> sp.Expr:
 
 def shortened(condition: sp.Basic, sign: Callable[[sp.Expr], Sign]) -> sp.Basic:
     """Drops the factors of known sign from a product that is compared with 0, and a power that keeps the sign."""
-    if not isinstance(condition, Relational) or condition.rhs != 0:
+    if not condition.is_Relational or condition.rhs != 0:
         return condition
-    signs = {factor: sign(factor) for factor in sp.Mul.make_args(condition.lhs)}
-    rest = sp.Mul(*(-1 if known.is_negative else factor for factor, known in signs.items() if not known.is_positive))
+    rest = sp.Mul(*(sign(factor).definite or factor for factor in sp.Mul.make_args(condition.lhs)))
     if rest.is_Pow and rest.exp.is_positive and sign(rest.base) == NONNEGATIVE:
         rest = rest.base
     return build(condition.func, rest, condition.rhs)
@@ -183,21 +142,16 @@ def tidy(expr: sp.Expr, domain: Domain) -> sp.Expr:
     """Turns logarithms so that their arguments look large, and trades a minus sign for a sum turned round."""
     if not expr.args or isinstance(expr, Held):
         return expr
-    args = [tidy(arg, domain) for arg in expr.args]
-    if args != list(expr.args):
-        expr = build(expr.func, *args)
-    if isinstance(expr, sp.log) and _looks_small(expr.args[0], domain):
-        return -sp.log(1 / expr.args[0])
+    args = tuple(tidy(arg, domain) for arg in expr.args)
+    expr = expr if args == expr.args else build(expr.func, *args)
+    if isinstance(expr, sp.log) and (expr.args[0].is_Symbol or expr.args[0].is_Mul):
+        above, below = (
+            [domain.role(x).is_tolerance for x in part.free_symbols] for part in expr.args[0].as_numer_denom()
+        )
+        if above and all(above) and not any(below):
+            return -sp.log(1 / expr.args[0])
     if expr.is_Mul and expr.as_coeff_Mul()[0] < 0:
-        for factor in expr.args:
-            base, exponent = factor.as_base_exp()
-            if base.is_Add and exponent in (1, -1) and any(term.could_extract_minus_sign() for term in base.args):
-                return -expr / factor * (-base) ** exponent
+        for base, k in powers(expr):
+            if base.is_Add and k in (1, -1) and any(term.could_extract_minus_sign() for term in base.args):
+                return -expr / base**k * (-base) ** k
     return expr
-
-
-def _looks_small(argument: sp.Expr, domain: Domain) -> bool:
-    if not (argument.is_Symbol or argument.is_Mul):
-        return False
-    above, below = ([domain.role(x).is_tolerance for x in part.free_symbols] for part in argument.as_numer_denom())
-    return bool(above) and all(above) and not any(below)

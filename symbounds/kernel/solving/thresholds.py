@@ -1,25 +1,43 @@
-"""One edge for the unknown, read off a solution set: an edge that suffices, or one that is necessary."""
+"""One edge for the unknown, read off a solution set: an edge that suffices, or one that is necessary.
+
+An inequality without a closed form gives implicit roots. What is claimed of those holds for a function of any shape.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 import sympy as sp
 
-from symbounds.expr.domain import Domain
-from symbounds.expr.errors import Impossible
-from symbounds.expr.functions import U
-from symbounds.expr.rebuild import build
-from symbounds.expr.root import ImplicitRoot
+from symbounds.expr.domain import Domain, gap, is_strict
+from symbounds.expr.errors import Impossible, Undecided
+from symbounds.expr.functions import U, declaration_of
+from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.root import ANY, MONOTONE, ImplicitRoot
 from symbounds.expr.steps import Solving, Step
+from symbounds.expr.terms.nodes import Product, counts_with
+from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.signs import decided, evident, sign_on
 from symbounds.kernel.algebra.simplify import is_much_shorter, length, simplified
 from symbounds.kernel.proof import Fact, narrowed, restricted, rule
-from symbounds.kernel.solving.regions import Edge, Piece, Region, binding, innermost, negation, relation
-from symbounds.kernel.solving.roots import Shape, inner_roots, outer_root
+from symbounds.kernel.solving.regions import Edge, Piece, Region, binding, extreme, innermost, negation, relation
 from symbounds.kernel.solving.solution_sets import Problem, SolutionSet, solution_set, solved
 from symbounds.kernel.solving.terms import shortened, tidy
+
+
+class Shape(NamedTuple):
+    """Which roots to take: f >= 0 holds from one up (`side` 1) or down (-1), and in a `window` only to a second one.
+
+    A window is taken around its `peak`, if one is known. `proved` is what each root records of f.
+    """
+
+    side: int
+    proved: int = ANY
+    window: bool = False
+    peak: sp.Expr | None = None
+
 
 Shapes = tuple[Shape | None, ...]  # one for each piece of a solution set; None for a piece in closed form
 
@@ -41,19 +59,31 @@ class Threshold:
 @rule
 def sufficient(problem: Problem, shapes: Shapes, side: int, window: int | None) -> Fact:
     """Every value within the edge satisfies the condition."""
-    premise, found = solution_set(problem), inner_threshold(problem, shapes, side, window)
-    conclusion = sp.Implies(found.edge.on(problem.x), problem.condition, evaluate=False)
-    working = _working(problem, found, "this follows from")
-    return Fact(conclusion, restricted(problem.domain, *found.provisos), (problem.x,), (premise,), working=working)
+    found = inner_threshold(problem, shapes, side, window)
+    return _fact(problem, found, (found.edge.on(problem.x), problem.condition), "this follows from")
 
 
 @rule
 def necessary(problem: Problem, side: int, is_tight: bool) -> Fact:
     """Every value that satisfies the condition is within the edge."""
-    premise, found = solution_set(problem), outer_threshold(problem, side, is_tight)
-    conclusion = sp.Implies(problem.condition, found.edge.on(problem.x), evaluate=False)
-    working = _working(problem, found, "this requires")
-    return Fact(conclusion, restricted(problem.domain, *found.provisos), (problem.x,), (premise,), working=working)
+    found = outer_threshold(problem, side, is_tight)
+    return _fact(problem, found, (problem.condition, found.edge.on(problem.x)), "this requires")
+
+
+def _fact(problem: Problem, found: Threshold, sides: tuple[sp.Basic, sp.Basic], link: str) -> Fact:
+    x, value, steps = problem.x, found.edge.value, rewritings(problem, found)
+    result = replace(found.edge, value=value.args[-1].expr if found.has_exits else value).on(x)
+    last = steps[-1].formula if steps else None
+    if result.has(ImplicitRoot):
+        steps.append(Step(f"by the definition of the threshold, {link}", result))
+    elif last is None or not last.is_Relational or last.lhs != x or last.rhs.has(x):
+        steps.append(Solving("solving for {} gives", result, (x,)))
+    elif last.rhs == result.rhs:
+        steps[-1] = replace(steps[-1], formula=result)
+    else:
+        steps.append(Step(f"within the range of {{}}, {link}", result, (x,)))
+    conclusion, domain = sp.Implies(*sides, evaluate=False), restricted(problem.domain, *found.provisos)
+    return Fact(conclusion, domain, (x,), (solution_set(problem),), working=tuple(steps))
 
 
 def rewritings(problem: Problem, found: Threshold) -> list[Step]:
@@ -65,83 +95,71 @@ def rewritings(problem: Problem, found: Threshold) -> list[Step]:
     return list(dict.fromkeys(step.map(partial(tidy, domain=solved(problem).others)) for step in steps))
 
 
-def _working(problem: Problem, found: Threshold, link: str) -> tuple[Step, ...]:
-    x, value, steps = problem.x, found.edge.value, rewritings(problem, found)
-    result = replace(found.edge, value=value.args[-1].expr if found.has_exits else value).on(x)
-    if result.has(ImplicitRoot):
-        return (*steps, Step(f"by the definition of the threshold, {link}", result))
-    last = steps[-1].formula if steps else None
-    if last is None or not last.is_Relational or last.lhs != x or last.rhs.has(x):
-        return (*steps, Solving("solving for {} gives", result, (x,)))
-    if last.rhs == result.rhs:
-        return (*steps[:-1], replace(steps[-1], formula=result))
-    return (*steps, Step(f"within the range of {{}}, {link}", result, (x,)))
-
-
 @lru_cache(maxsize=512)
 def with_roots(problem: Problem, shapes: Shapes) -> Region:
-    """The pieces of the solution set, each with roots in place of its unsolved inequalities."""
+    """The pieces of the solution set, each cut down to roots in place of its unsolved inequalities."""
     found = solved(problem)
     pairs = zip(found.pieces, shapes, strict=True)
-    return [inner_roots(found, piece, shape or Shape(1)) if piece.unsolved else piece for piece, shape in pairs]
+    return [_inner_roots(found, piece, shape or Shape(1)) if piece.unsolved else piece for piece, shape in pairs]
 
 
 @lru_cache(maxsize=512)
 def inner_threshold(problem: Problem, shapes: Shapes, side: int, window: int | None) -> Threshold:
     """From the pieces that have no far edge; or from the one piece at the index `window`, and those without edges."""
     found, region = solved(problem), with_roots(problem, shapes)
-    x, others = problem.x, found.others
     if window is None:
         pieces, far = [piece for piece in region if not piece.on(-side)], []
     else:
         pieces = [*(piece for piece in region if not piece.edges), region[window]]
-        far = [replace(e, value=tidy(e.value, others)) for e in binding(region[window].on(-side), others)]
+        far = _tidied(found, region[window].on(-side))
     pieces.sort(key=lambda piece: (bool(piece.edges), bool(piece.edges) and not piece.conditions))
     *earlier, main = chosen = pieces
-    exits = {
-        negation(piece.conditions[-1])
-        for piece in earlier
-        if not piece.edges and piece.conditions and set(piece.conditions[:-1]) <= set(main.conditions)
-    }
-    has_exits = bool(earlier) and len(exits) == len(earlier) and exits <= set(main.conditions)
-    needed = [c for c in main.conditions if not (has_exits and c in exits)]
-    if has_exits:
-        pieces = [*(Piece(conditions=(negation(c),)) for c in main.conditions if c in exits), main]
+    needed = list(main.conditions)
+    # An exit is a piece that has every value, where one of the main piece's conditions fails.
+    everything = (p for p in earlier if not p.edges and p.conditions and set(p.conditions[:-1]) <= set(needed))
+    exits = {negation(piece.conditions[-1]) for piece in everything}
+    if has_exits := bool(earlier) and len(exits) == len(earlier) and exits <= set(needed):
+        pieces = [*(Piece(conditions=(negation(c),)) for c in needed if c in exits), main]
+        needed = [c for c in needed if c not in exits]
     elif needed and earlier:
         needed = [sp.Or(*(sp.And(*piece.conditions) for piece in pieces))]
-    edge = _best(found, [(_with_ends(found, piece, side), piece.conditions) for piece in pieces], side)
-    provisos = _hypotheses(found, *(e.on(x) for e in far), *needed)
+    edge, provisos = _best(found, pieces, side), _hypotheses(found, *(e.on(found.x) for e in far), *needed)
     return Threshold(edge, chosen, provisos, tuple(far), has_exits and bool(edge.value.is_Piecewise))
+
+
+def _tidied(found: SolutionSet, edges: list[Edge]) -> list[Edge]:
+    return [replace(edge, value=tidy(edge.value, found.others)) for edge in binding(edges, found.others)]
 
 
 def _with_ends(found: SolutionSet, piece: Piece, side: int) -> list[Edge]:
     """A piece's edges with the domain's, but not a count's plain start, which rounding takes care of."""
     edges, ends = piece.on(side), found.ends[side]
-    if not found.domain.range(found.problem.x).integer:
+    if not found.whole:
         ends = [replace(end, strict=False) for end in ends]
     elif edges and side > 0 and ends[0].value <= 1:
         ends = ends[1:]
-    return [replace(e, value=tidy(e.value, found.others)) for e in binding(edges + ends, found.others)]
+    return _tidied(found, edges + ends)
 
 
-def _best(found: SolutionSet, cases: list[tuple[list[Edge], tuple[sp.Basic, ...]]], side: int) -> Edge:
+def _best(found: SolutionSet, pieces: Region, side: int) -> Edge:
     """One edge for several pieces, each of which suffices where its conditions hold. The last needs no test."""
-    kinds = {edge.strict for edges, _ in cases for edge in edges}
+    starts = [_with_ends(found, piece, side) for piece in pieces]
+    kinds = {edge.strict for edges in starts for edge in edges}
     # Among counts, edges of mixed strictness all become weak. Among reals they all become strict.
-    is_mixed = found.domain.range(found.problem.x).integer and len(kinds) > 1
+    is_mixed = found.whole and len(kinds) > 1
 
     def start(edges: list[Edge]) -> Edge:
         values = (edge.first_integer(found.domain) if is_mixed and edge.strict else edge.value for edge in edges)
         return Edge(-side, innermost(values, side))
 
-    branches = {}
-    for _, conditions in cases:
-        here = next(iter(narrowed(found.others, *conditions)), found.others) if len(cases) > 1 else found.others
-        rivals = [start(binding(edges, here)) for edges, others in cases if set(others) <= set(conditions)]
-        value = innermost((e.value for e in binding(rivals, here)), -side)
-        branches[tidy(sp.And(*conditions), found.others)] = _readable(value, here)
-    *earlier, (_, last) = branches.items()
-    return Edge(side, _piecewise([(value, test) for test, value in earlier], last), any(kinds) and not is_mixed)
+    values = {}
+    for conditions in (piece.conditions for piece in pieces):
+        here = next(iter(narrowed(found.others, *conditions)), found.others) if pieces[1:] else found.others
+        apply = (edges for edges, p in zip(starts, pieces, strict=True) if set(p.conditions) <= set(conditions))
+        value = innermost((e.value for e in binding([start(binding(edges, here)) for edges in apply], here)), -side)
+        values[tidy(sp.And(*conditions), found.others)] = _readable(value, here)
+    _, last = values.popitem()
+    return Edge(side, _piecewise(values, last), any(kinds) and not is_mixed)
 
 
 def _readable(value: sp.Expr, domain: Domain) -> sp.Expr:
@@ -151,17 +169,18 @@ def _readable(value: sp.Expr, domain: Domain) -> sp.Expr:
     return simpler if is_much_shorter(simpler := simplified(value, domain), value) else value
 
 
-def _piecewise(branches: list[tuple[sp.Expr, sp.Basic]], otherwise: sp.Expr) -> sp.Expr:
-    known = [None if test.free_symbols else decided(test, Domain()) for _, test in branches]
-    branches = [
-        (v, sp.true if truth else test) for (v, test), truth in zip(branches, known, strict=True) if truth is not False
-    ]
-    for i, (value, condition) in enumerate(branches):
-        if condition is sp.true:
-            return _piecewise(branches[:i], value)
-    if all(value == otherwise for value, _ in branches):
-        return otherwise
-    return build(sp.Piecewise, *branches, (otherwise, True))
+def _piecewise(values: dict[sp.Basic, sp.Expr], otherwise: sp.Expr) -> sp.Expr:
+    """The value of the first test that holds. Tests between numbers are carried out."""
+    cases = []
+    for test, value in values.items():
+        if (known := None if test.free_symbols else decided(test, Domain())) is None:
+            cases.append((value, test))
+        elif known:
+            otherwise = value
+            break
+    return (
+        otherwise if all(value == otherwise for value, _ in cases) else build(sp.Piecewise, *cases, (otherwise, True))
+    )
 
 
 def _hypotheses(found: SolutionSet, *conditions: sp.Basic) -> tuple[sp.Basic, ...]:
@@ -184,39 +203,113 @@ def _hypotheses(found: SolutionSet, *conditions: sp.Basic) -> tuple[sp.Basic, ..
 def outer_threshold(problem: Problem, side: int, is_tight: bool) -> Threshold:
     """The outermost end of the solution set. If it `is_tight`, empty pieces do not count, and no edge is weakened."""
     found = solved(problem)
-    others, range_ = found.others, found.domain.range(problem.x)
-    pieces = [outer_root(found, piece, side, is_tight) if piece.unsolved else piece for piece in found.pieces]
+    pieces = [_outer_root(found, piece, side, is_tight) if piece.unsolved else piece for piece in found.pieces]
     starts = [_with_ends(found, piece, side) for piece in pieces]
     for piece, edges in zip(pieces, starts, strict=True):
         if not piece.conditions and all(edge.value.is_infinite for edge in edges):
-            raise Impossible(f"nothing limits {problem.x} from {'below' if side > 0 else 'above'}.")
+            raise Impossible(f"nothing limits {found.x} from {'below' if side > 0 else 'above'}.")
     kinds = {edge.strict for edges in starts for edge in edges}
     # Among counts, edges of mixed strictness all become strict, at the integer just outside.
-    strict, is_mixed = range_.integer and kinds != {False}, range_.integer and len(kinds) > 1
+    strict, is_mixed = found.whole and kinds != {False}, found.whole and len(kinds) > 1
 
     def value(edge: Edge) -> sp.Expr:
-        return Edge(-side, edge.value, True).first_integer(others) if is_mixed and not edge.strict else edge.value
+        return Edge(-side, edge.value, True).first_integer(found.others) if is_mixed and not edge.strict else edge.value
 
     values = [innermost(map(value, edges), side) for edges in starts]
     if len(pieces) == 1 and not is_tight:
         return Threshold(Edge(side, values[0], strict), pieces, _hypotheses(found, *pieces[0].conditions))
-    start = sp.oo if side > 0 else min(range_.lo, sp.S.One if range_.integer else sp.S.Zero)
-    nothing = start - 1 if range_.integer and not strict else start
+    start = sp.oo if side > 0 else min(found.ends[1][0].value, sp.S.One if found.whole else sp.S.Zero)
+    nothing = start - 1 if found.whole and not strict else start
     tests = [_is_inhabited(found, piece, side, start) for piece in pieces]
-    cases = [_piecewise([case], nothing) for case in zip(values, tests, strict=True)]
+    cases = [_piecewise({test: value}, nothing) for value, test in zip(values, tests, strict=True)]
     if not any(case.has(sp.Piecewise) for case in cases):
-        cases = [edge.value for edge in binding([Edge(-side, case) for case in cases], others)]
-    return Threshold(Edge(side, innermost(cases, -side) if cases else nothing, strict), pieces, _hypotheses(found))
+        cases = [edge.value for edge in binding([Edge(-side, case) for case in cases], found.others)]
+    return Threshold(Edge(side, innermost(cases or [nothing], -side), strict), pieces, _hypotheses(found))
 
 
 def _is_inhabited(found: SolutionSet, piece: Piece, side: int, start: sp.Expr) -> sp.Basic:
     """The test that a piece has a value. One that ends before the range's plain `start` does no harm untested."""
-    others, is_whole = found.others, found.domain.range(found.problem.x).integer
+    others = found.others
     near, far = (binding(piece.on(s) + found.ends[s], others) for s in (side, -side))
     tests = [
-        e.on(stop.first_integer(others)) if is_whole else relation(stop.value, side, e.strict or stop.strict, e.value)
+        e.on(stop.first_integer(others))
+        if found.whole
+        else relation(stop.value, side, e.strict or stop.strict, e.value)
         for stop in far
         for e in near
-        if not (stop.value.is_infinite or e.value.is_infinite or stop == Edge(1, start, not is_whole))
+        if not (stop.value.is_infinite or e.value.is_infinite or stop == Edge(1, start, not found.whole))
     ]
     return tidy(sp.And(*piece.conditions, *(test for test in tests if not evident(test, others))), others)
+
+
+def unsolved(found: SolutionSet, piece: Piece) -> tuple[sp.Expr, bool, dict[int, sp.Expr]]:
+    """The f of a piece's unsolved inequalities f >= 0, whether they are strict, and by side the piece's ends."""
+    if not all(part.is_Relational for part in piece.unsolved):
+        raise Undecided(f"a condition on {found.x} is not an inequality, so it cannot be solved for.")
+    f = innermost((tidy(gap(part), found.others) for part in piece.unsolved), -1)
+    ends = {side: extreme(found.ends[side] + piece.on(side), found.others) for side in (1, -1)}
+    return f, any(map(is_strict, piece.unsolved)), ends
+
+
+def _inner_roots(found: SolutionSet, piece: Piece, shape: Shape) -> Piece:
+    """A part of the piece, with roots for edges."""
+    (f, strict, ends), x, side = unsolved(found, piece), found.x, shape.side
+    if strict and _may_be_flat(f, x):
+        raise Undecided(f"both sides may be equal on a whole stretch of {x}. Write the inequality with <= or >=.")
+
+    def root(function: sp.Expr, towards: int, limits: dict[int, sp.Expr]) -> ImplicitRoot:
+        return ImplicitRoot(function, x, limits[1], limits[-1], towards, shape.proved)
+
+    is_open = {s: strict or not _jump_sides(f, found) <= {s} for s in (1, -1)}
+    limits = binding(found.ends[-side] + piece.on(-side), found.others)
+    is_closed = not is_open[side] and not any(edge.strict for edge in limits)
+    if (peak := shape.peak) is not None:
+        for s in (1, -1):
+            peak = extreme([Edge(s, peak), Edge(s, ends[s])], found.others)
+        roots = {s: root(f, s, ends | {-s: peak}) for s in (1, -1)}
+        test = relation(substitute(f, {x: peak}), 1, strict, 0)
+    elif shape.window:
+        first = root(-f, -side, ends)
+        roots = {side: first, -side: root(f, -side, ends | {side: first})}
+        test = relation(first, -side, True, ends[-side]) if is_closed else sp.true
+    else:
+        roots = {side: root(f, side, ends)}
+        # Where f is negative throughout, the root is the far end, which is then no solution.
+        test = relation(substitute(f, {x: ends[-side]}), 1, strict, 0) if is_closed else sp.true
+    edges = tuple(Edge(s, value, is_open[s]) for s, value in roots.items())
+    return replace(piece, unsolved=()) & Piece(edges, () if decided(test, found.others) else (test,))
+
+
+def _outer_root(found: SolutionSet, piece: Piece, side: int, is_tight: bool) -> Piece:
+    """The piece from its outermost root on, on one side. A root at a jump is left out if that must be `is_tight`."""
+    (f, strict, ends), x = unsolved(found, piece), found.x
+    if not strict and _may_be_flat(f, x):
+        raise Undecided(f"both sides may be equal on a whole stretch of {x}. Write the inequality with < or >.")
+    value = ImplicitRoot(
+        -f, x, ends[1], ends[-1], -side, MONOTONE if trend(f, x, found.domain).direction == side else ANY
+    )
+    is_open = is_tight and jumps != {side} if (jumps := _jump_sides(f, found)) else strict
+    return replace(piece, unsolved=()) & Piece((Edge(side, value, is_open),))
+
+
+def _may_be_flat(f: sp.Expr, x: sp.Symbol) -> bool:
+    """Whether f may be constant on a whole stretch of x, by its form."""
+    if f == x or isinstance(f, sp.floor | sp.ceiling | sp.Piecewise):
+        return f != x
+    parts = (_may_be_flat(arg, x) for arg in f.args)
+    return any(parts) if isinstance(f, sp.Max | sp.Min) else all(parts)
+
+
+def _jump_sides(f: sp.Expr, found: SolutionSet) -> set[int]:
+    """For each part of f that may jump, the side from which it is continuous there; 0 if that is not known."""
+    x, sides = found.x, set()
+    for node in sp.preorder_traversal(f):
+        has_cases = isinstance(node, sp.Piecewise) and any(x in case.cond.free_symbols for case in node.args)
+        if has_cases or (isinstance(node, sp.Sum | Product) and counts_with(node, x)):
+            sides.add(0)
+        elif (declared := declaration_of(node)) and not isinstance(node, sp.Abs | sp.Max | sp.Min):
+            # All but the ceiling and the sign round their argument down.
+            way = {sp.ceiling: -1, sp.sign: 0}.get(node.func, 1)
+            rough = (arg for i, arg in enumerate(node.args) if not declared.argument(i).smooth)
+            sides |= {way * trend(arg, x, found.domain).direction for arg in rough if x in arg.free_symbols}
+    return sides

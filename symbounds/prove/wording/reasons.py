@@ -29,7 +29,7 @@ def _listed(step: Proved) -> str:
 
 
 def _optimum(step: Proved) -> Step:
-    (x, rising, place), node = step.terms, step.conclusion.lhs
+    (x, rising, place, *slopes), node = step.terms, step.conclusion.lhs
     rising = rising if rising.free_symbols else sp.true if evident(rising, step.domain) else sp.false
     course, other = ("increases", "decreases")[:: node.sense]
     is_turning = not place.has(sp.Max, sp.Min, sp.Piecewise, sp.floor, sp.ceiling) and place not in node.range.args
@@ -39,15 +39,14 @@ def _optimum(step: Proved) -> Step:
     best = "least" if node.sense > 0 else "greatest"
     if rising.is_Relational and rising.lhs == x and is_turning:
         turn = phrase(f"{other} up to ", build(sp.Eq, x, place), f" and {course} from there on. Its {best} value is")
-        return phrase(_by_slope(node.body, x), turn)
+        return phrase(*map(_by_slope, slopes), turn)
     if place.is_infinite or place.is_Piecewise:
         return phrase(moves, f", so its {'infimum' if node.sense > 0 else 'supremum'} is")
     return phrase(moves, f", so it is {best} at ", build(sp.Eq, x, place), ", where it is")
 
 
-def _by_slope(body: sp.Expr, x: sp.Symbol) -> Step:
-    slope = sp.powsimp(sp.diff(body, x))
-    is_plain = sp.count_ops(slope) <= _LONGEST_SLOPE and not slope.has(sp.Derivative)
+def _by_slope(slope: sp.Expr) -> Step:
+    is_plain = sp.count_ops(slope := sp.powsimp(slope)) <= _LONGEST_SLOPE
     return phrase("has the derivative ", slope, ", so it ") if is_plain else Step("")
 
 

@@ -10,21 +10,17 @@ from typing import Any
 import sympy as sp
 from flint import acb, acb_series, arb, ctx, fmpq
 
-from symbounds.expr.errors import Undecided
+from symbounds.expr.errors import Undecided, Undefined
 from symbounds.expr.functions import Declaration, declaration_of
 from symbounds.expr.rebuild import instance
 from symbounds.expr.terms.nodes import Binder
-from symbounds.kernel.evaluation.balls import Values, ball, number, truth
-from symbounds.kernel.evaluation.intervals import Interval
+from symbounds.kernel.evaluation.balls import Values, ball, case_of, number
+from symbounds.kernel.evaluation.intervals import Unsure
 
 Jet = Any  # an acb, or an acb_series
 Function = Callable[[Jet], Jet]
 
 MOST_BITS = 256
-
-
-class _Singular(Exception):
-    pass
 
 
 class Analytic:
@@ -40,11 +36,9 @@ class Analytic:
         self.values = {y: number(y, values) for y in f.free_symbols - {x}}
         known = (v.rel_accuracy_bits() + 12 for v in self.values.values() if isinstance(v, arb))
         self.bits: int = max(16, min(ctx.prec, 64 + ctx.prec // 6, MOST_BITS, *known))
-        exact = {y: v if isinstance(v, fmpq) else (v.mid().man_exp(), v.rad().man_exp()) for y, v in self._finite()}
-        self._key = f, x, frozenset(exact.items()), self.bits
-
-    def _finite(self) -> list[tuple[sp.Symbol, Any]]:
-        return [(y, v) for y, v in self.values.items() if arb(v).is_finite()]
+        finite = ((y, v) for y, v in self.values.items() if arb(v).is_finite())
+        exact = ((y, v if isinstance(v, fmpq) else (v.mid().man_exp(), v.rad().man_exp())) for y, v in finite)
+        self._key = f, x, frozenset(exact), self.bits
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -56,12 +50,8 @@ class Analytic:
         """A finite value means that f is analytic on the ball, and is the formula's own value on its real part."""
         try:
             return self._function(z)
-        except (_Singular, AttributeError, KeyError, ValueError, ZeroDivisionError):
+        except (Unsure, Undefined, AttributeError, KeyError, ValueError, ZeroDivisionError):
             return acb(arb.nan(), arb.nan())
-
-    @cached_property
-    def box(self) -> dict[sp.Symbol, Interval]:
-        return {y: Interval.of(value) for y, value in self.values.items()}
 
     @cached_property
     def _function(self) -> Function:
@@ -74,7 +64,9 @@ class Analytic:
             constant = acb(ball(node, self.values))
             return lambda z: constant
         if isinstance(node, sp.Piecewise):
-            return self._cases(node)
+            gaps = {r: self._compiled(r.lhs - r.rhs) for r in node.atoms(sp.Rel)}
+            cases = {case.expr: self._compiled(case.expr) for case in node.args}
+            return lambda z: cases[case_of(node, lambda r: bool(r.func(_sign(gaps[r](z)), 0)))](z)
         function = declaration_of(node)
         if isinstance(node, sp.factorial):
             return self._compiled(sp.gamma(node.args[0] + 1, evaluate=False))
@@ -87,25 +79,13 @@ class Analytic:
         outer = _declared(function) if function and function.analytic else _OPERATIONS.get(node.func, _singular)
         return lambda z: outer(*(part(z) for part in parts))
 
-    def _cases(self, node: sp.Piecewise) -> Function:
-        gaps = {r: self._compiled(r.lhs - r.rhs) for r in node.atoms(sp.Rel)}
-        cases = [(self._compiled(value), condition) for value, condition in node.args]
-
-        def chosen(z: Jet) -> Jet:
-            for value, condition in cases:
-                if truth(condition, lambda r: bool(r.func(_sign(gaps[r](z)), 0))):
-                    return value(z)
-            raise _Singular
-
-        return chosen
-
 
 def _centre(z: Jet) -> acb:
     return z[0] if isinstance(z, acb_series) else z
 
 
 def _singular(*args: Jet) -> Jet:
-    raise _Singular
+    raise Unsure
 
 
 def _finite(z: Jet) -> Jet:

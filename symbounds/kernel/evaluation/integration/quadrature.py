@@ -20,7 +20,7 @@ from symbounds.expr.rebuild import substitute
 from symbounds.expr.terms.nodes import Between, Integral
 from symbounds.kernel.evaluation.balls import Values, ball, number
 from symbounds.kernel.evaluation.integration.analytic import Analytic
-from symbounds.kernel.evaluation.intervals import Interval, enclose
+from symbounds.kernel.evaluation.intervals import Interval, box_at, enclose
 from symbounds.kernel.evaluation.tails import remainder
 
 _T, _S = sp.Dummy("t"), sp.Dummy("s", real=True)
@@ -66,7 +66,7 @@ def _enclosure(node: Integral, values: Values) -> Number:
         centre = next((end for end in (lo, hi) if not end.is_infinite), sp.S.Zero)
         sides = [1 if end == sp.oo else -1 for end in (lo, hi) if end.is_infinite]
         places = [centre + side * distance for side in sides for distance in (_T, 1 / _T)]
-        return way * sum((_towards(Analytic(_changed(node, place), _T, values)) for place in places), arb(0))
+        return way * _improper(node, places, values)
     a, b = number(lo, values), number(hi, values)
     if (width := number(hi - lo, values)) == 0:
         return fmpq(0)
@@ -74,12 +74,12 @@ def _enclosure(node: Integral, values: Values) -> Number:
     plain = _proper(f, arb(a), arb(b))
     if plain.is_finite() and plain.rel_accuracy_bits() >= min(f.bits, arb(width).rel_accuracy_bits()) - 12:
         return plain
-    halves = (
-        Analytic(_changed(node, place), _T, {**values, _WIDTH: width / 2})
-        for place in (lo + _WIDTH / _T, hi - _WIDTH / _T)
-    )
-    total = arb(sum(map(_towards, halves)) * width / 2)
+    total = _improper(node, [lo + _WIDTH / _T, hi - _WIDTH / _T], {**values, _WIDTH: width / 2}) * width / 2
     return plain if plain.is_finite() and not total.rad() < plain.rad() else total
+
+
+def _improper(node: Integral, places: list[sp.Expr], values: Values) -> arb:
+    return sum((_towards(Analytic(_changed(node, place), _T, values)) for place in places), arb(0))
 
 
 def _proper(f: Analytic, a: arb, b: arb) -> arb:
@@ -87,21 +87,20 @@ def _proper(f: Analytic, a: arb, b: arb) -> arb:
     if not (f(acb(a)).is_finite() and f(acb(b)).is_finite()):
         return arb.nan()
     slack = f(acb(a)).real * (a.mid() - a) + f(acb(b)).real * (b - b.mid())
-    return quadrature(f, a.mid(), b.mid(), arb(0), 10 * f.bits) + slack
+    return quadrature(f, a.mid(), b.mid(), arb(0), 10) + slack
 
 
-def quadrature(f: Analytic, a: arb, b: arb, scale: arb, most: int = 0) -> arb:
+def quadrature(f: Analytic, a: arb, b: arb, scale: arb, most: int = _EVALUATIONS_PER_BIT) -> arb:
     """The integral between exact ends, with an error that is small beside it or beside `scale`."""
-
     tolerance = arb(2) ** -f.bits
     failures: list[BaseException] = []
 
     def rough(x: arb) -> acb:
         """At a kink or a jump, the values on the real interval serve."""
-        image = enclose(f.f, {**f.box, f.x: Interval.of(x)})
-        if image and image.lo.is_finite() and image.hi.is_finite():
-            return acb(image.lo.union(image.hi))
-        if x.rad() < abs(b - a) * tolerance or not enclose(f.f, {**f.box, f.x: Interval.of(x.mid())}):
+        box = box_at(f.values, f.values)
+        if (image := enclose(f.f, box | {f.x: Interval.of(x)})) and image.is_finite:
+            return acb(image.ball)
+        if x.rad() < abs(b - a) * tolerance or not enclose(f.f, box | {f.x: Interval.of(x.mid())}):
             raise Undecided("the integrand may have no value between the ends.")
         return acb(arb.nan())
 
@@ -114,11 +113,7 @@ def quadrature(f: Analytic, a: arb, b: arb, scale: arb, most: int = 0) -> arb:
             failures.append(failure)
             return acb(0)
 
-    limits: dict[str, Any] = {
-        "eval_limit": most or _EVALUATIONS_PER_BIT * f.bits,
-        "depth_limit": 20 * f.bits,
-        "use_heap": True,
-    }
+    limits: dict[str, Any] = {"eval_limit": most * f.bits, "depth_limit": 20 * f.bits, "use_heap": True}
     try:
         with precision(2 * f.bits + 32):
             total = acb.integral(integrand, a, b, rel_tol=tolerance, abs_tol=scale.abs_lower() * tolerance, **limits)
@@ -133,15 +128,12 @@ def quadrature(f: Analytic, a: arb, b: arb, scale: arb, most: int = 0) -> arb:
 def _changed(node: Integral, place: sp.Expr) -> sp.Expr:
     """The integrand in a variable that runs from 1 to infinity, while x = `place` runs to an end or leaves it."""
     f = substitute(node.body, {node.variable: place})
-    if place.has(1 / _T):
-        # So that 1 - x**2 keeps its order of size next to x = 1.
-        sums = (s for s in f.atoms(sp.Add) if s.has(_T) and not s.has(sp.Function) and _is_short_polynomial(s))
-        return substitute(f, {s: sp.expand(s) for s in sums}) / _T**2
-    return f
-
-
-def _is_short_polynomial(total: sp.Expr) -> bool:
-    return all(p.exp.is_Integer and (p.base == _T or 0 < p.exp < 8) for p in total.atoms(sp.Pow))
+    if not place.has(1 / _T):
+        return f
+    # Polynomials are multiplied out, so that 1 - x**2 keeps its order of size next to x = 1.
+    sums = (s for s in f.atoms(sp.Add) if s.has(_T) and not s.has(sp.Function))
+    short = (s for s in sums if all(p.exp.is_Integer and (p.base == _T or 0 < p.exp < 8) for p in s.atoms(sp.Pow)))
+    return substitute(f, {s: sp.expand(s) for s in short}) / _T**2
 
 
 @lru_cache(maxsize=256)

@@ -47,22 +47,19 @@ def total_interval(node: Integral | sp.Sum, box: Box, where_defined: bool) -> In
     if not where_defined and (total.range.lo.is_infinite or total.range.hi.is_infinite):
         rough = None
     others = {y: box.get(y, REALS) for y in total.body.free_symbols - {total.variable}}
-    if not all(map(_is_narrow, others.values())) or (whole and not length.lo >= 0):
+    is_narrow = all(side.is_finite and 4 * (side.hi - side.lo) <= abs(side.lo) for side in others.values())
+    if not is_narrow or (whole and not length.lo >= 0):
         return rough
-    values = {y: side.lo.union(side.hi) if side.lo < side.hi else side.lo for y, side in others.items()}
-    limits: list[sp.Expr] = []
+    values = {y: side.ball for y, side in others.items()}
+    limits = [end if end.is_infinite else symbol for end, symbol in zip(total.range.args[:2], _ENDS, strict=True)]
     slack: list[Interval | None] = []
-    for end, symbol, image, side in zip((total.range.lo, total.range.hi), _ENDS, ends, (-1, 1), strict=True):
-        limits.append(end if end.is_infinite else symbol)
-        if not end.is_infinite:
-            values[symbol] = inner = next(filter(arb.is_finite, (*(image.lo, image.hi)[::side], ZERO)))
+    for end, image, side in zip(limits, ends, (-1, 1), strict=True):
+        if end.is_Symbol:
+            values[end] = inner = next(filter(arb.is_finite, (*(image.lo, image.hi)[::side], ZERO)))
             moved = (image - Interval(inner, inner)) * Interval.of(arb(side))
             slack += [over(image, moved)] if image.lo < image.hi else []
-    fixed = (
-        sp.Sum(total.body, (total.variable, *limits))
-        if whole
-        else Integral(total.variable, Between(*limits), total.body)
-    )
+    x, body = total.variable, total.body
+    fixed = sp.Sum(body, (x, *limits)) if whole else Integral(x, Between(*limits), body)
     with suppress(Undefined, Undecided, LimitError):
         if None not in slack and (value := ball(fixed, values)).is_finite():
             return sum(filter(None, slack), Interval.of(value)) & (rough or REALS)
@@ -73,17 +70,11 @@ def _ends(node: Binder, box: Box, where_defined: bool) -> list[Interval] | None:
     """Those of a sum are rounded inwards, as it has a value only where they are whole."""
     found = []
     for end in (node.range.lo, node.range.hi):
-        far = INF if end == sp.oo else -INF
-        image = Interval(far, far) if end.is_infinite else enclose(end, box, where_defined)
+        image = Interval(arb(float(end)), arb(float(end))) if end.is_infinite else enclose(end, box, where_defined)
         if image and node.range.integer:
-            image = Interval(
-                *(e if not e.is_finite() else f(e) for e, f in ((image.lo, arb.ceil), (image.hi, arb.floor)))
-            )
+            lo, hi = image.lo, image.hi
+            image = Interval(lo.ceil() if lo.is_finite() else lo, hi.floor() if hi.is_finite() else hi)
         if image is None or not (image.lo <= image.hi and image.lo.rad() == 0 == image.hi.rad()):
             return None
         found.append(image)
     return found
-
-
-def _is_narrow(side: Interval) -> bool:
-    return bool(side.lo.is_finite() and side.hi.is_finite() and 4 * (side.hi - side.lo) <= abs(side.lo))
