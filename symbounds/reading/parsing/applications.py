@@ -99,14 +99,16 @@ class _Use:
     def operator(self) -> Piece | None:
         r"""A word that is applied with no brackets to show it, as in `\operatorname{logit} p` and `\mathrm{tr}{A}`."""
         cursor, base = self.cursor, self.letter.base
-        if base.font != v.UPRIGHT or len(self.word) < 2 or self.letter.power or self.bracket.is_group(*v.BRACKETS):
+        if base.font != v.UPRIGHT or len(self.word) < 2 or self.bracket.is_group(*v.BRACKETS):
             return None
         is_operator = (base.is_operator and self.word not in v.KNOWN_NAMES) or self.word in v.FOREIGN_FUNCTIONS
-        if self.bracket.is_group("{") and self.bracket.children:
+        end = cursor.term_end(cursor.index)
+        if self.bracket.is_group("{") and self.bracket.children and not self.letter.power:
             argument = [cursor.take()]
-        elif not is_operator or cursor.peek().among(v.OPERATORS) or cursor.term_end(cursor.index) == cursor.index:
+        elif not is_operator or cursor.peek().among(v.OPERATORS) or end == cursor.index:
             return None
-        elif not is_one_thing(self.source, argument := cursor.take_to(cursor.term_end(cursor.index))):
+        elif not is_one_thing(self.source, argument := cursor.take_to(end)) or self.letter.power:
+            self.letter.power = []
             return whole(self.parser, cursor.taken, "function", self.word)
         return self._value_at(enclosed(unbraced(argument) or argument, "(", ")"))
 
@@ -154,7 +156,8 @@ class _Use:
             return self._call(sp.binomial, arguments)
         if self.word not in {"e", "pi", "" if source.latex else "E"} - source.variables or not letter.is_unadorned:
             return None
-        if source.typeset and self.bracket.is_group("(") and not letter.power and is_argument(source, self.bracket):
+        may_be_function = source.typeset and (not letter.power or (self.word == "pi" and above))
+        if may_be_function and self.bracket.is_group("(") and is_argument(source, self.bracket):
             return None
         role = "function" if letter.power and self.word == "e" else "number"
         return Piece(role, sp.pi if self.word == "pi" else sp.E)

@@ -114,6 +114,10 @@ def _group(parser: Parser, cursor: Cursor, node: Node) -> Piece:
         neighbours = (cursor.peek(-2), cursor.peek())
         if not all(other.kind == "nothing" or other.is_sign("+") for other in neighbours):
             cursor.warn("is read as if in brackets, though its braces do not print.")
+    follows_bracket = node.text == "(" and parser.source.typeset and cursor.peek(-2).is_group(*v.BRACKETS)
+    if follows_bracket and inside.role == "symbol" and is_one_thing(parser.source, node.children):
+        # As in (f + g)(x) and T(f)(x).
+        parser.source.warn(cursor.peek(-2).start, node.end, "is read as a product, not as a function's value.")
     return Piece(inside.role if node.text == "{" else "bracket", inside.value)
 
 
