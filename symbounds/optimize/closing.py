@@ -12,8 +12,8 @@ from symbounds.expr.budget import remaining, within
 from symbounds.expr.domain import Domain
 from symbounds.expr.errors import DomainError, Impossible, SymboundsError, Undecided, Undefined
 from symbounds.expr.functions.arithmetic import precision
-from symbounds.expr.rebuild import substitute
-from symbounds.expr.terms.nodes import Binder, Extremum, Integral, Product, as_total
+from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.terms.nodes import Binder, Exists, Extremum, Integral, Product, as_total
 from symbounds.invert.choice import proof_of
 from symbounds.kernel.evaluation.balls import ball
 from symbounds.kernel.extrema import closed_forms
@@ -92,22 +92,22 @@ def solved_extremum(node: Extremum, domain: Domain) -> tuple[Proved, ClosedForm]
         raise Impossible(f"{to_text(node)} does not exist: {why}.") from None
 
 
-def attained(node: Extremum, domain: Domain) -> sp.Basic | None:
-    """The condition under which some point reaches an extremum; None if that is not known."""
+def attained(node: Extremum, domain: Domain) -> sp.Basic:
+    """The condition under which some point reaches an extremum. Where nothing is known, it says just that."""
+    unknown = Exists(node.variable, node.range, build(sp.Eq, node.body, node))
     with suppress(Stuck, SymboundsError):
         course = Course(node, domain)
         body = course.body(course.x)
-        if isinstance(body, type(node)) and (inner := attained(body, course.throughout)) is not sp.true:
-            return sp.false if inner is sp.false else None
+        inner = attained(body, course.throughout) if isinstance(body, type(node)) else sp.true
+        if inner is not sp.true:
+            return inner if inner is sp.false else unknown
         if (found := solved_extremum(node, domain)) and all(holds_throughout(h, domain) for h in found[0].hypotheses):
             return found[1].attained
         # A continuous function has a least value if it grows without bound towards each open end.
-        open_ends = [end for end in course.ends if end.strict]
-        if course.whole and not open_ends:
+        limits = (course.limit(course.f, end) for end in course.ends if end.strict)
+        if course.is_smooth(course.f) and all(limit == sp.oo for limit in limits):
             return sp.true
-        if course.is_smooth(course.f) and all(course.limit(course.f, end) == sp.oo for end in open_ends):
-            return sp.true
-    return None
+    return unknown
 
 
 @lru_cache(maxsize=256)

@@ -24,7 +24,7 @@ from symbounds.kernel.proof import Proved
 from symbounds.kernel.solving.regions import Edge, negation, relation
 from symbounds.kernel.solving.solution_sets import Problem
 from symbounds.kernel.solving.terms import split
-from symbounds.optimize.solving import reopened, through
+from symbounds.optimize.solving import closure, reopened, through
 from symbounds.prove.wording import steps_of, tidied
 from symbounds.theory.arguments import Given, Number, Value, Values
 from symbounds.theory.inputs import check_values, warn
@@ -342,8 +342,11 @@ def _question(theorem: Stated, x: sp.Symbol, aim: Aim, side: int | None) -> Ques
     domain = replace(domain, constraints=tuple(c for c in domain.constraints if c not in wholes))
     domain = real_domain(inequality, domain)
     optima = tuple(map(theorem.renaming.inward, theorem.optima))
-    inequality = through(reopened(inequality, x, domain, optima), x, domain)[0]
-    return Question(Problem(inequality, x, real_domain(inequality, domain)), aim, side, tuple(wholes.values()))
+    condition, _, is_exact = through(reopened(inequality, x, domain, optima), x, domain)
+    if ties := (*map(theorem.renaming.inward, theorem.ties), *[inequality] * (not is_exact)):
+        weak = closure(condition, x)
+        condition, ties = (condition, (weak, *ties)) if aim is Aim.SUFFICIENT else (weak, ())
+    return Question(Problem(condition, x, real_domain(condition, domain)), aim, side, tuple(wholes.values()), ties)
 
 
 def _tied(domain: Domain, symbols: Iterable[sp.Symbol]) -> frozenset[sp.Symbol]:

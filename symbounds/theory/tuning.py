@@ -14,13 +14,14 @@ from symbounds.expr.errors import Impossible, SymboundsError
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import Step, phrase, series
 from symbounds.expr.symbols import ordered, plain
-from symbounds.expr.terms.nodes import Extremum, Infimum, Supremum, Worded
+from symbounds.expr.terms.nodes import Exists, Extremum, Infimum, Supremum, Worded
 from symbounds.expr.terms.quantities import every_symbol, opened, symbols_within
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.proof import Proved
 from symbounds.kernel.rules.obligations import holds_throughout
+from symbounds.kernel.solving.regions import negation
 from symbounds.kernel.solving.terms import split
-from symbounds.optimize.closing import closed, solved_extremum
+from symbounds.optimize.closing import attained, closed, solved_extremum
 from symbounds.optimize.ranges import extremum_over, nested_extremum
 from symbounds.optimize.solving import through
 from symbounds.prove.decide import proves
@@ -60,16 +61,18 @@ def optimized(theorem: T, names: Variable | Sequence[Variable], grid: Sequence[V
     argument = theorem.renaming.outward(found[1].argument) if found else None
     if argument is not None and argument.is_infinite and not _is_bare(theorem):
         raise Impossible(f"{theorem.label} only improves as {own[0]} grows, so no value is best. Solve for it.")
-    new = _with(link, body, best)
+    new, domain, ties = _with(link, body, best), facts[0].domain if facts else domain, []
     # A bound holds in the limit too, but a bare condition must be met by some value.
     is_condition = theorem.kind == "upper" and _is_bare(theorem) and (kind is Infimum) == (body == link.lts)
-    if is_condition and found and not any(case.attained for case in found[1].cases):
-        new = build(sp.Lt, new.lts, new.gts)
+    reached = attained(node, domain) if is_condition and not is_strict(link) else sp.true
+    # Short of a closed form that says otherwise, what is compared with delta is taken to bound a probability.
+    if reached is not sp.true and not (link.gts == FAILURE_PROBABILITY and isinstance(reached, Exists)):
+        new, ties = build(sp.Lt, new.lts, new.gts), [theorem.renaming.outward(reached)] * (reached is not sp.false)
     limits = _limits(theorem, variables)
     freedom = phrase("we are free to choose ", series(variables), *[", subject to ", sp.And(*limits)] * bool(limits))
     steps = [freedom, *(step for fact in facts for step in steps_of(fact)), Step("with the best choice")]
     optima = (*theorem.optima, *[theorem.renaming.outward(node)] * bool(facts))
-    tuned = _replaced(theorem, link, new, facts[0].domain if facts else domain, steps, body in link.args, optima=optima)
+    tuned = _replaced(theorem, link, new, domain, steps, body in link.args, optima=optima, ties=ties)
     if argument is None or argument.is_infinite or argument.is_Piecewise:
         return tuned.revised(hypotheses=for_each(tuned.hypotheses, own))
     return tuned.revised(**tuned.words_at({own[0]: argument}))
@@ -200,27 +203,29 @@ def for_every(theorem: T, names: Variable | Sequence[Variable], unknown: sp.Symb
         raise SymboundsError(f"{y} is what is solved for, so it cannot run over all values too.")
     if any(y in c.free_symbols and c.has(*variables) for c in theorem.domain.constraints):
         raise SymboundsError(f"the range of {to_text(variables)} may not depend on {y}.")
-    new, facts, domain = _throughout(link, variables, y, theorem.domain, is_necessary)
+    new, facts, domain, ties = _throughout(link, variables, y, theorem.domain, is_necessary)
     x, span = variables[0], theorem.domain.range(variables[0])
     is_apart = not variables[1:] and span.lo < 0 < span.hi and not any(c.has(x) for c in theorem.domain.constraints)
     if is_apart and any(y in node.free_symbols for node in new.atoms(Extremum)):
         # The constant often multiplies a power of x, and can be solved for only on each side of 0.
         with suppress(SymboundsError):
             sides = [_throughout(link, [x], y, theorem.domain.assuming(side), is_necessary) for side in (x < 0, x > 0)]
-            if all(others == domain for *_, others in sides):
+            if all(others == domain for _, _, others, _ in sides):
                 new = sp.And(substitute(link, {x: sp.S.Zero}), *(part for part, *_ in sides))
                 facts = (*sides[0][1], *sides[1][1])
+                ties = ties if any(open_ for *_, open_ in sides) else []
     limits = _limits(theorem, variables)
     scope = phrase(" for all ", sp.And(*limits) if limits else series(variables))
     steps = [*(step for fact in facts for step in steps_of(fact)), phrase("as it is to hold", scope)]
     outcome = phrase(link, scope).map(theorem.renaming.outward) if _is_bare(theorem) else None
-    return _replaced(theorem, link, new, domain, steps, False, outcome=theorem.stated_outcome or outcome)
+    ties = list(map(theorem.renaming.outward, ties))
+    return _replaced(theorem, link, new, domain, steps, False, outcome=theorem.stated_outcome or outcome, ties=ties)
 
 
 def _throughout(
     link: sp.Basic, variables: list[sp.Symbol], y: sp.Symbol, domain: Domain, is_necessary: bool
-) -> tuple[sp.Basic, tuple[Proved, ...], Domain]:
-    """What y needs for the inequality to hold for all their values, its facts, and the other symbols' domain."""
+) -> tuple[sp.Basic, tuple[Proved, ...], Domain, list[sp.Basic]]:
+    """What y needs for the inequality to hold for all their values; its facts, the others' domain, and its `ties`."""
     whole = domain
     if not (is_strict(link) or link.has(*_JUMPS) or any(domain.range(x).integer for x in variables)):
         # By continuity, an inequality that holds on both sides of a point holds there too.
@@ -233,6 +238,8 @@ def _throughout(
         is_steep = new.is_Relational and new.lhs == y and trend(gap(link), y, domain).definite
         at_best = substitute(link, {y: new.rhs}) if is_steep and not new.has(Extremum) else None
         if at_best is not None and (proof := proves(at_best, domain.without(y), seconds=_SECONDS)):
-            return new, (*facts, proof), others
+            return new, (*facts, proof), others, []
         new = build(sp.Gt if new.gts == y else sp.Lt, *new.args) if is_steep else build(sp.Lt, node, sp.S.Zero)
-    return new, facts, others
+        reached = attained(node, others)
+        return new, facts, others, [negation(reached)] * (reached is not sp.true)
+    return new, facts, others, []

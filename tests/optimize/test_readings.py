@@ -71,3 +71,39 @@ def test_an_inner_closed_form_must_hold_at_a_closed_end():
     # The supremum is 1 for every x > 0, but 0 at x = 0.
     best = sb.minimize(r"x + \sup_{t>0}(1 - e^{-x t})", "x", "0 <= x <= 1")
     assert best.expr != 1
+
+
+@pytest.mark.parametrize(
+    ("formula", "over", "assume", "given", "least"),
+    [
+        ("r + s + 1/n <= epsilon", "r, s", (), {"epsilon": 0.1}, 11),
+        # The best r is sqrt(a n), which is 1 in the first case and so out of reach.
+        ("a/r + r/n <= epsilon", "r", "r < 1", {"a": 0.05, "epsilon": 0.1}, 21),
+        ("a/r + r/n <= epsilon", "r", "r < 1", {"a": 0.08, "epsilon": 0.1}, 51),
+        ("a/r + r/n <= epsilon", "r", "r < 1", {"a": 0.01, "epsilon": 0.1}, 4),
+    ],
+)
+def test_equality_will_do_just_where_the_best_value_is_reached(formula, over, assume, given, least):
+    size = sb.bound(formula, assume).optimize(over).solve("n")
+    assert size.value(given) == size.lambdify()(given) == size.intervals(given)[0][0] == least
+
+
+def test_a_condition_without_a_closed_form_is_strict_unless_its_best_value_is_reached():
+    assert sb.bound("r*(2 + sin(1/r)) + 1/n <= epsilon", "r < 1").optimize("r").relation.rel_op == "<"
+    assert sb.bound("r + exp(1/r)/n <= epsilon").optimize("r").relation.rel_op == "<="
+
+
+def test_a_strict_inequality_holds_at_a_best_constant_that_is_only_approached():
+    size = sb.bound("2*x/(a + x^2) < n*a", "x < 1").solve("n", for_all="x")
+    assert [size.value(a=1), size.lambdify()(a=1), size.value(a="1/4")] == [1, 1, 9]
+
+
+def test_a_best_constant_that_is_not_proved_is_not_called_impossible(monkeypatch):
+    monkeypatch.setattr("symbounds.theory.tuning.proves", lambda *args, **keywords: None)
+    with pytest.raises(sb.Undecided, match="whether equality will do"):
+        sb.bound("ln(1 + x) < c*x", "c <= 1").solve("c", for_all="x")
+
+
+def test_a_threshold_through_two_infima_is_not_left_out():
+    theorem = sb.bound("inf(inf((x + y)/n, 1 <= y <= 2), 1 <= x <= 2) <= 1")
+    assert theorem.solve("n").value() == theorem.solve("n", necessary=True).value() == 2

@@ -84,6 +84,8 @@ class Stated(Statement):
     for_all: tuple[str, ...] = ()
     # The extrema that `optimize` replaced by closed forms. Solving may go back to them.
     optima: tuple[sp.Expr, ...] = ()
+    # The relation is strict for safety's sake. Equality will do too where these conditions hold, if there are any.
+    ties: tuple[sp.Basic, ...] = ()
     log_name: str = "ln"
     spellings: tuple[Spelled, ...] = ()
     proof: Proved | None = field(default=None, compare=False)
@@ -97,6 +99,8 @@ class Stated(Statement):
         is_same = result.stated_relation == self.stated_relation
         if not (is_same and set(result.stated_conditions) == set(self.stated_conditions)):
             result = replace(result, proof=changes.get("proof"))
+        if not is_same:
+            result = replace(result, ties=changes.get("ties", ()))
         if result._formulas.has(Spelled) and (spellings := only_spelled(result._formulas)):
             unspelt = result.mapped(partial(without_spellings, spellings=spellings), "stated_conditions", *_FORMULAS)
             result = replace(result, spellings=result._spellings_with(spellings), **unspelt)
@@ -329,7 +333,7 @@ class Stated(Statement):
         # A formula for a dimension or a size only bounds it.
         bounded = {x for x, value in values.items() if value.args and roles.is_cap(x, usual_role(x))}
         start = replace(self, defining=tuple(x for x in self.defining if x not in bounded))
-        names = (*_FORMULAS, "optima", "described", "defining", "random")
+        names = (*_FORMULAS, "optima", "ties", "described", "defining", "random")
         parts = start.mapped(partial(substitute, values=values), *names) | start.words_at(values)
         relation, bound = parts.pop("stated_relation"), parts.pop("stated_bound")
         if relation.has(sp.I, sp.zoo, sp.nan):
