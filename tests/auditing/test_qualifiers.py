@@ -69,6 +69,25 @@ Let $x$ be a not necessarily positive number. => \sqrt{x^2} = x
 Let $x$ be a possibly negative number. => \sqrt{x^2} = -x
 Let $x$ be positive or negative. => \sqrt{x^2} = x
 Take pairwise independent random variables $X, Y, Z$. => V = \mathbb E[XYZ] = \mathbb E[X]\mathbb E[Y]\mathbb E[Z]
+Let $X_1$ and $X_2$ be independent. => \mathbb E[X_1X_3] = \mathbb E[X_1]\mathbb E[X_3]
+Let $X_1,\dots,X_n$ be independent. => \mathbb E[X_0X_1] = \mathbb E[X_0]\mathbb E[X_1]
+Let $x>0$. Except when $x \le 1$, we go on. => x^2 \le x
+Let $x>0$. Instead of $x \le 1$, we go on. => x^2 \le x
+Let $x>0$. Outside the range $x \le 1$, we go on. => x^2 \le x
+Let $x>0$. We drop the assumption that $x \le 1$. => x^2 \le x
+Let $x>0$. We no longer assume $x \le 1$. => x^2 \le x
+Let $x>0$. Previous work assumed $x \le 1$. => x^2 \le x
+Let $x>0$. We don't assume that $x \le 1$. => x^2 \le x
+Let $x>0$. Suppose $x \le 1$, or $y \le 1$. => x^2 \le x
+Let $x>0$. The probability that $x \le 1$ is a constant. => x^2 \le x
+Let $x>0$. Let $A$ be the event that $x \le 1$. => x^2 \le x
+Let $x>0$. Let $S$ be the set of $x$ with $x \le 1$. => x^2 \le x
+Let $x>0$. We have $y \le 2$ iff $x \le 1$. => x^2 \le x
+Let $x>0$. Note that $x \le 1$ implies $y \le 2$. => x^2 \le x
+Let $x>0$. The algorithm stops once $x \le 1$. => x^2 \le x
+Let $x>0$. We iterate until $x \le 1$. => x^2 \le x
+Let $i$ be the best arm, so that $x_i \le 1$. => \sum_{i=1}^n x_i \le n
+Let $x \ge 0$. We have $y \le 1$ for $n \ge 10$. => xy \le x
 """
 TRUE = r"""
 Let $x$ be a unit vector. => V = \|x\|^2 = \|x\|
@@ -85,6 +104,12 @@ Let $n \ge 2$ be a power of two. => V=\lfloor n/2\rfloor = n/2
 Let $n$ be an even integer. => V=\lfloor n/2\rfloor = n/2
 Fix an even $n \ge 2$. => V=\lfloor n/2\rfloor = n/2
 Let $x>0$ be at most one. => V=x^2\le x
+Let $x > 0$ satisfy condition (A). => V = x^2 \le x
+Let $a$ and $b$ be equal. => V = a^2 - b^2 = a - b
+Let $\sigma$ be a random sign. => V = \sigma^3 = \sigma
+Let $b$ be a bit. => V = b^2 = b
+Let $n \ge 2$, even. => V = \lfloor n/2\rfloor = n/2
+Let $P$ be a projection. => V = P^3 = P^2
 """
 PROVED = r"""
 Let $x_{i,j} \le 1$ for all $i, j$. => \sum_{i=1}^n \sum_{j=1}^n x_{i,j} \le n^2
@@ -137,6 +162,18 @@ def test_the_values_in_an_example_define_nothing(audit, gap):
     example = r"Fix $s \in (0, 1)$, and see that for this pair we have $D(p, q) = s$ and $K(p, q) = 2s$."
     found = audit(rf"{example} {gap} For every $p, q$, \[ D(p, q) \le K(p, q) \le K(p, q) + 1 \]")
     assert found[0].status != "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For $x>0$ close to zero, \[ V = 2x^2 \le x \]",
+        r"For $n \ge 2$ even, \[ V = \lfloor n/2\rfloor = n/2 \]",
+        r"Working modulo 2, \[ V = (a+b)^2 = a^2+b^2 \]",
+    ],
+)
+def test_unread_words_in_its_sentence_keep_a_step_from_being_refuted(audit, text):
+    assert audit(text)[-1].status == "unknown"
 
 
 def test_a_function_is_unfolded_only_in_the_range_of_its_definition(audit):

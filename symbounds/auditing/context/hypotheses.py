@@ -11,7 +11,7 @@ from itertools import product
 import sympy as sp
 
 from symbounds.auditing.context import terms
-from symbounds.auditing.context.readings import names_in_list, relations_in
+from symbounds.auditing.context.readings import names_in_list, relations_in, term_in
 from symbounds.auditing.context.remarks import Remark
 from symbounds.auditing.context.terms import atoms_of, letters_in, letters_of, parts_of, sort_key
 from symbounds.auditing.source.tokens import Token
@@ -94,6 +94,12 @@ class Instances:
                 standing = hypothesis.standing if is_meant else max(hypothesis.standing, Standing.POSSIBLE)
                 instance = replace(hypothesis, term=term, standing=standing)
                 yield instance.provided(*self._provisos(named, term, values, pattern))
+
+    def includes(self, part: Indexed) -> bool:
+        """Whether a term of a sequence is among those that the remark names."""
+        if self.remark.listed_range and (index := term_in("i", self.remark.dialect)):
+            return not self._unmet({index: part.indices[0]}, part)
+        return any(x == part or not isinstance(x, Indexed) or x.indices[0].free_symbols for x in self.remark.symbols)
 
     def _is_general(self, hypothesis: Hypothesis, x: sp.Symbol, pattern: Named) -> bool:
         """Whether the text means it for every value of an index or an argument."""

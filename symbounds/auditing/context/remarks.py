@@ -40,7 +40,6 @@ _VALUES = {
     "(?:with|and|has|have|having|of|common) (?:mean|expectation|expected value)": r"\mathbb E[{}] = {}",
     "(?:with|and|has|have|having|of|common) variance": r"\operatorname{{Var}}[{}] = {}",
 }
-_LOOSELY = re.compile(r"(?:in expectation|on average|typically|usually|sometimes|often|roughly)(?: ,)?(?: we have)?$")
 _ON_AN_EVENT = re.compile(r"\b(?:with (?:\w+ ){0,2}(?:probability|confidence)(?! one)|whp|w h p|w p|on th\w+ event)\b")
 _IN_DOUBT = re.compile(r"\b(?:not|or|either|half|non|(?!strictly|sufficiently|arbitrarily|family)\w+ly)\b")
 
@@ -98,7 +97,9 @@ class Remark:
 
     @property
     def is_hypothetical(self) -> bool:
-        """As in "if a = b" and "we show that a = b", but not in "we show that a = b is enough"."""
+        """As in "if a = b", "an arm having a = b" and "we show that a = b", but not "that a = b is enough"."""
+        if list(self.before[-1:]) in (["having"], ["satisfying"]):
+            return True
         is_subject = words.COPULA.among(self.after[:1])
         return not is_subject and words.cue_of(self.before[-3:], self.before) in (Cue.GOAL, Cue.IF, Cue.CASE)
 
@@ -120,7 +121,9 @@ class Remark:
         sentence = [*self.formula.sentence.words, *self.notes]
         is_followed = (words.qualifies_definition if is_equation else words.qualifies)(trail, sentence)
         return (
-            is_followed or words.qualifies([",", *self.notes], sentence) or bool(_LOOSELY.search(" ".join(self.before)))
+            is_followed
+            or words.qualifies([",", *self.notes], sentence)
+            or (bool(self.before) and words.only_mentions(self.opening))
         )
 
     @cached_property
@@ -252,7 +255,11 @@ class Remark:
     def unread_words(self) -> list[str]:
         """Those that may narrow a range, as in "let n > 1 be an even integer" and "for odd n"."""
         leading = takewhile(lambda word: word in words.DESCRIBING or word in words.NARROWING, reversed(self.before))
-        said = [*self.predicate, *(w for w in leading if w not in ("most", "least", "between", "above", "below"))]
+        is_followed = (
+            self.is_relation and not self.predicate and words.qualifies(self.after, self.formula.sentence.words)
+        )
+        near = [*leading, *(self.after[:3] if is_followed else ())]
+        said = [*self.predicate, *(w for w in near if w not in ("most", "least", "between", "above", "below"))]
         return [word for word in said if word in words.NARROWING or word not in words.UNDERSTOOD]
 
     @property

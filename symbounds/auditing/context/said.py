@@ -26,7 +26,7 @@ from symbounds.auditing.structure import words
 from symbounds.auditing.structure.chains import sides_of
 from symbounds.auditing.structure.words import Cue
 from symbounds.expr.terms.kinds import Is
-from symbounds.expr.terms.nodes import Applied, Norm, Statistic
+from symbounds.expr.terms.nodes import Applied, Indexed, Norm, Statistic
 from symbounds.expr.terms.operations import evaluated
 from symbounds.kernel.laws.context import head_of
 from symbounds.theory.laws.letters import defined_by_chance
@@ -164,13 +164,18 @@ class Said:
 
     @cached_property
     def independent(self) -> list[Remark]:
-        """Two lists that are each independent need not be so of each other, so this is the nearest."""
+        """The nearest list, if it reaches the claim's terms. Two lists need not be independent of each other."""
         lists: dict[object, list[Remark]] = {}
         for remark, standing in self.remarks.items():
             if standing is Standing.FIRM and remark.says_independent:
                 start = sum(word not in words.AND for word in remark.opening)
                 lists.setdefault((remark.formula.sentence, start), []).append(remark)
-        return next(iter(lists.values()), [])
+        nearest = next(iter(lists.values()), [])
+        for part in (part for part in parts_of(self.claim) if isinstance(part, Indexed)):
+            own = [remark for remark in nearest if head_of(part) in map(head_of, remark.symbols)]
+            if own and not any(Instances(remark, (), self.claim, self.known).includes(part) for remark in own):
+                return []
+        return nearest
 
     @cached_property
     def has_other_norm(self) -> bool:

@@ -237,7 +237,11 @@ def _is_conditional(remark: Remark) -> bool:
     """Whether it is said only under an "if", or only for some values."""
     said = remark.opening
     is_for_some = remark.cue is Cue.FOR and remark.origin is Origin.PROSE and not words.EVERY.among(said[-4:])
-    return Cue.IF.among(said) or is_for_some or bool(words.HEDGE.among(said[-4:]))
+    trail, following = remark.formula.trail, remark.formula.neighbour(1)
+    is_premise = trail[:1] == ["implies"] and remark.cue not in (Cue.GIVEN, Cue.REASON)
+    # As in "y <= 1 for n >= 10", where n is no index of y.
+    is_limited = trail == ["for"] and following is not None and not letters_in(following.text) & remark.letters
+    return Cue.IF.among(said) or is_for_some or is_premise or is_limited or bool(words.HEDGE.among(said[-4:]))
 
 
 def _limits_another(remark: Remark) -> bool:

@@ -99,7 +99,7 @@ class Doubts:
     def _of_its_form(self) -> Iterator[Doubt]:
         if self.place.statement.is_implied:
             yield Doubt(EXCUSE, "it is part of an implication, so it may be a hypothesis or follow from one")
-        if re.search(r"\\[pb]?mod\b[^()]*$", self.place.statement.sides[-1] or ""):
+        if re.search(r"\\[pb]?mod\b[^()]*$", self.place.statement.sides[-1] or "") or "modulo" in self.place.prose:
             yield Doubt(EXCUSE, "the chain may be a congruence")
         if re.search(r"_\{[^{}]*\\in\s*\{?\\mathbb\s*\{?N[}\s]*+(?![_^])", self.link.text):
             yield Doubt(EXCUSE, "the natural numbers may start at 0 or at 1")
@@ -167,10 +167,14 @@ class Doubts:
             if remark.has_unread_sign and len(remark.letters & letters) >= min(2, len(remark.letters)):
                 yield Doubt(EXCUSE, f"`{remark.text}` ({line}) could not be used")
             if (unread := remark.unread_words) and (subjects := remark.subjects & letters):
-                is_narrowed = words.NARROWING.among(unread)
+                is_narrowed, is_discrete = words.NARROWING.among(unread), words.DISCRETE.among(unread)
                 is_outdated = standing is Standing.BACKGROUND and all(said.is_ranged(x, remark) for x in remark.symbols)
-                if not is_outdated and (not self.is_identity or (is_narrowed and not is_plain(self.claim))):
-                    yield Doubt(EXCUSE if is_narrowed else CAVEAT, f"{line} says in words what {min(subjects)} is")
+                is_telling = not self.is_identity or is_discrete or (is_narrowed and not is_plain(self.claim))
+                if is_telling and not is_outdated:
+                    yield Doubt(
+                        EXCUSE if is_narrowed or is_discrete else CAVEAT,
+                        f"{line} says in words what {min(subjects)} is",
+                    )
             if said.is_unread(remark):
                 weight = GUESS if remark.formula is self.place.formula or ORDER.search(remark.text) else CAVEAT
                 yield Doubt(weight, f"`{remark.text}` ({line}) could not be used")

@@ -38,7 +38,7 @@ class Cue(Enum):
         niech załóżmy ustalmy weźmy oznacz- przyjm- podstaw- gdzie soit soient pos[eo]- supposons où avec
         sei seien setze- wähle- wobei sea sean supongamos donde sia siano poniamo dove seja sejam onde пусть положим где
     """
-    IF = "if when whenever provided long jeśli jeżeli gdy si lorsque wenn falls cuando se quando если"
+    IF = "if iff when whenever once until provided long jeśli jeżeli gdy si lorsque wenn falls cuando se quando если"
     FOR = "for dla pour für para per при для"
     CASE = "cases? przypad- cas fall caso случа-"
     CONSEQUENCE = """
@@ -61,8 +61,12 @@ class Cue(Enum):
 
 
 _CUES = {cue: Words(cue.value) for cue in Cue}
-_NEGATION = Words("not cannot never nor without exclud- impossible false fails? violat- nie pas nicht не")
-_PAIRS = {("follows", "from"): "since"} | {(word, "out"): "not" for word in ("rule", "rules", "ruled", "ruling")}
+_NEGATION = Words("""
+    not cannot never nor longer don doesn isn without except outside exclud- drop remove relax
+    impossible false fails? violat- nie pas nicht не
+""")
+_PAIRS = {("follows", "from"): "since", ("instead", "of"): "not"}
+_PAIRS |= {(word, "out"): "not" for word in ("rule", "rules", "ruled", "ruling")}
 _ENGLISH = Words("the we of is that and let then suppose assume since with for have where holds")
 # In English these introduce nothing.
 _AMBIGUOUS = ("to", "also", "per", "fall", "falls")
@@ -98,6 +102,8 @@ NARROWING = Words("""
     even odd powers? multiples? divisible divisor prime perfect most least less greater smaller larger bigger below
     above between exceed- unit not nonzero parzyst- nieparzyst-
 """)
+# They leave a symbol so few values that it meets equations which fail almost everywhere.
+DISCRETE = Words("bits? signs? binary boolean rademacher indicators? equal projections? idempotent")
 ITERATE = Words("iterates? iterations?")
 OTHER_OBJECT = Words("tensors? complex iterates? permutations? zespolon- komplex- complexes?")
 VECTOR = Words("vectors? vectores wektor- vecteurs? vektor- vettor- вектор-")
@@ -130,28 +136,35 @@ UNDERSTOOD = Words(
 _NEW_CLAUSE = Words(
     """
     and we it there which where whereas while but such that so then hence thus therefore since because by using be
-    let denot- defin- set put choos- take to into gives? giving yields? impl- means follows ha(?:s|ve) satisf- note
+    let denot- defin- set put choos- take to into gives? giving yields? impl- means follows ha(?:s|ve) note
     observe recall probability confidence whp event ,
     """
 )
 # After a comma, only these go on with the same clause.
 _QUALIFYING = Words(
-    "in on at up with for under if when- provided assuming unless except only modulo ignoring most "
+    "or even odd in on at up with for under if when- provided assuming unless except only modulo ignoring most "
     "approximately roughly asymptotically eventually typically usually sometimes often"
 )
 # They leave a formula as it stands.
 _HARMLESS = Words(
     """
     for all every each any a an the this these its our is are holds? true valid also always again here above previous
-    last almost surely everywhere pointwise uniformly simultaneously respectively fixed given known chosen arbitrary
-    at in on with from of as high equality particular addition order turn general fact inequality equation bound
-    definition assumption lemma theorem numbers? constants? functions? values? pairs? index indices rounds? steps?
-    times? terms? coordinates? points? iterations? samples? examples? arms? actions? players? experts? elements?
+    satisf- following last almost surely everywhere pointwise uniformly simultaneously respectively fixed given known
+    chosen arbitrary at in on with from of as high equality particular addition order turn general fact inequality
+    equation bound definition assumption lemma theorem numbers? constants? functions? values? pairs? index indices
+    rounds? steps? times? terms? coordinates? points? iterations? samples? examples? arms? actions? players? experts?
     """,
     *RANGES,
 )
 _SOME = Words("some exists? one but almost many several certain single half large small pewn- istnieje", NARROWING)
 _EXCEPTING = Words("except but other apart save such with satisfying where that which", HEDGE, NARROWING)
+# What stands before a formula that is only mentioned. After "the ... that", only a few nouns assert it.
+_MENTIONING = re.compile(
+    r"(?:in expectation|on average|typically|usually|sometimes|often|roughly)(?: ,)?(?: we have)?$"
+    r"|(?:previous|prior|earlier) works?\b[^,]*$"
+    r"|\b(?:set|number|fraction) of\b[^,]*(?:with|such that|for which)$"
+    r"|\b(?:the|an?) (?!fact|assum|hypoth|condition|observ|requir|constraint|property|guarantee|sense)\w+ that$"
+)
 
 
 @cache
@@ -179,8 +192,10 @@ def qualifies(after: Sequence[str], sentence: Sequence[str]) -> bool:
         return bool(HEDGE.among(clause) or _NEGATION.among(clause[:2]) or Cue.IF.among(clause[:1]))
     if list(after[:1]) == [","] and _QUALIFYING.among(after[1:2]):
         after = after[1:]
-    # "The" and "one" start a new clause, and "is the" a description.
-    if re.match(r"(?:the|this|one|(?:is|are) (?:an?|the|some|independent))\b", " ".join(after[:2])):
+    # These start a new clause, a restatement or a description.
+    if re.match(
+        r"(?:the|this|one|or equivalently|or in|(?:is|are) (?:an?|the|some|independent))\b", " ".join(after[:2])
+    ):
         return False
     return next((word for word in after if word in _NEW_CLAUSE or word not in _HARMLESS), ",") not in _NEW_CLAUSE
 
@@ -191,13 +206,20 @@ def qualifies_definition(after: Sequence[str], sentence: Sequence[str]) -> bool:
     return bool(_NEGATION.among(after[:2])) or qualifies([",", *rest], sentence)
 
 
+def only_mentions(opening: Sequence[str]) -> bool:
+    """Whether the words before a formula name it as an event or as the rule of a set, or state it only loosely."""
+    return _MENTIONING.search(" ".join(opening[-20:])) is not None
+
+
 def quantifies(before: Sequence[str]) -> bool:
     """Whether the words before a formula make it run over all its values."""
     return bool(EVERY.among(before[-3:]) or _CUES[Cue.FOR].among(before[-1:]))
 
 
 def leaves_some_out(before: Sequence[str], after: Sequence[str], sentence: Sequence[str]) -> bool:
-    """Whether the words round an index may, as in "for most i" and "for all i except the first"."""
+    """Whether the words round an index may, as in "for most i", "for all i except the first" and "let i be the"."""
     starts = [index for index, word in enumerate(before) if word in _CUES[Cue.FOR] or word in EVERY]
     is_narrowed = bool(starts) and qualifies(before[starts[0] :], sentence)
-    return is_narrowed or bool(_SOME.among(before[-3:]) or _EXCEPTING.among(after[:1]))
+    return (
+        is_narrowed or bool(_SOME.among(before[-3:]) or _EXCEPTING.among(after[:1])) or list(after[:2]) == ["be", "the"]
+    )

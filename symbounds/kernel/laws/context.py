@@ -8,17 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import sympy as sp
 
 from symbounds.expr.domain import Domain, conjuncts
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms import nodes
-from symbounds.expr.terms.kinds import Is, said_to_be
+from symbounds.expr.terms.kinds import WORDS, Is, said_to_be
 from symbounds.expr.terms.nodes import Application, Between, Binder, Expectation, Named, Opaque, Statistic
 from symbounds.kernel.algebra.signs import evident
-from symbounds.kernel.proof import Proved, Stuck, narrowed
+from symbounds.kernel.proof import Fact, Proved, Stuck, narrowed
 from symbounds.kernel.rules.obligations import holds_throughout
 
 Operator = Binder | Statistic
@@ -82,21 +82,22 @@ def outermost(term: sp.Basic, *kinds: type) -> Iterator[sp.Basic]:
             yield from outermost(arg, *kinds)
 
 
-def rewritten(term: sp.Basic, change: Callable[[sp.Basic], sp.Basic | None]) -> sp.Basic:
-    """Each outermost part for which `change` gives something is replaced, also under a binder."""
-    if (changed := change(term)) is not None:
-        return changed
-    args = tuple(rewritten(arg, change) for arg in term.args)
-    if args == term.args:
+def mapped(change: Callable[[sp.Basic], sp.Basic], term: sp.Basic) -> sp.Basic:
+    """The term with each of its arguments changed."""
+    if (args := tuple(map(change, term.args))) == term.args:
         return term
     return term.func(*args, evaluate=False) if isinstance(term, sp.Implies) else build(term.func, *args)
 
 
+def rewritten(term: sp.Basic, change: Callable[[sp.Basic], sp.Basic | None]) -> sp.Basic:
+    """Each outermost part for which `change` gives something is replaced, also under a binder."""
+    changed = change(term)
+    return mapped(partial(rewritten, change=change), term) if changed is None else changed
+
+
 def replaced(term: sp.Basic, old: sp.Basic, new: sp.Basic) -> sp.Basic:
-    """At the outermost places only."""
-    if term == old or isinstance(term, Operator | sp.Sum) or not term.args:
-        return new if term == old else term
-    return build(term.func, *(replaced(arg, old, new) for arg in term.args))
+    """At the places outside all operators."""
+    return rewritten(term, lambda part: new if part == old else part if isinstance(part, Operator | sp.Sum) else None)
 
 
 @lru_cache(maxsize=8192)
@@ -123,16 +124,15 @@ class Context:
         return next(iter(narrowed(Domain(), *plain)), Domain())
 
     @cached_property
-    def fixed(self) -> set[sp.Symbol]:
-        return said_to_be("fixed", self.hypotheses)
+    def letters(self) -> dict[str, set[sp.Symbol]]:
+        """Those that are said to be of each kind."""
+        kinds = [h for h in self.hypotheses if isinstance(h, Is)]
+        return {kind: said_to_be(kind, kinds) for kind in WORDS}
 
-    @cached_property
-    def numbers(self) -> set[sp.Symbol]:
-        return said_to_be("number", self.hypotheses)
-
-    @cached_property
-    def events(self) -> set[sp.Symbol]:
-        return said_to_be("event", self.hypotheses)
+    @property
+    def relations(self) -> list[sp.Basic]:
+        """The hypotheses that are not about kinds."""
+        return [h for h in self.hypotheses if not isinstance(h, Is)]
 
     @property
     def euclidean(self) -> tuple[sp.Basic, ...]:
@@ -144,6 +144,9 @@ class Context:
         if fact.domain.ranges or not set(fact.domain.constraints) <= set(self.hypotheses):
             raise Stuck
         return fact.conclusion
+
+    def fact(self, conclusion: sp.Basic, *premises: Proved) -> Fact:
+        return Fact(conclusion, self.domain, premises=premises)
 
     def shows(self, *conditions: sp.Basic) -> bool:
         return all(c in self.hypotheses or (not c.has(*UNKNOWNS) and _follows(c, self.ranges)) for c in conditions)
@@ -161,7 +164,7 @@ class Context:
         """At a general point of the operator's range. What was said of another letter of that name is dropped."""
         own = set(operator.variables)
         kept = [Is.of(h.kind, *(x for x in h.letters if x not in own)) for h in self.hypotheses if isinstance(h, Is)]
-        kept += [h for h in self.hypotheses if not isinstance(h, Is) and not h.free_symbols & own]
+        kept += [h for h in self.relations if not h.free_symbols & own]
         if isinstance(operator, Binder):
             x = operator.variable
             kept += [Is.of("number", x)] * isinstance(operator.range, Between)
@@ -170,12 +173,24 @@ class Context:
                 kept += [Is.of("fixed", x), *within_range(operator, x)]
         return Context(tuple(dict.fromkeys(kept)))
 
+    def within(self, statement: sp.Basic) -> tuple[sp.Basic, Context]:
+        """What a statement for all values says at a general one, and the hypotheses there."""
+        if not isinstance(statement, nodes.ForAll):
+            return statement, self
+        statement = self.renamed(statement)
+        return self.inside(statement).within(statement.body)
+
     def is_random(self, term: sp.Basic, mean: Statistic | None = None, bound: tuple[sp.Symbol, ...] = ()) -> bool:
         """Whether it may be. Under a `mean`, what is given is constant, and so is another value of that operator."""
-        if mean is not None and term in mean.given and isinstance(term, sp.Expr) and head_of(term) not in self.events:
+        if (
+            mean is not None
+            and term in mean.given
+            and isinstance(term, sp.Expr)
+            and head_of(term) not in self.letters["event"]
+        ):
             return False
         if term.is_Symbol:
-            return term not in self.fixed and term not in bound
+            return term not in self.letters["fixed"] and term not in bound
         if isinstance(term, Statistic):
             return bool(term.under or term.given) and (mean is None or term.args[1:] != mean.args[1:])
         if isinstance(term, Binder | sp.Sum):
@@ -195,7 +210,7 @@ class Context:
         if isinstance(term, _SCALARS):
             return True
         if term.is_Symbol or isinstance(term, Named | Opaque):
-            return head_of(term) in self.numbers
+            return head_of(term) in self.letters["number"]
         if isinstance(term, Binder | Statistic):
             return self.inside(term).is_number(term.body)
         return all(map(self.is_number, term.args))
@@ -214,5 +229,5 @@ class Context:
 
 def event_given(mean: Statistic, context: Context) -> sp.Basic | None:
     """The event that it is conditioned on. None if that may be a random variable or a sigma-algebra."""
-    parts = [nodes.Occurs(part) if head_of(part) in context.events else part for part in mean.given]
+    parts = [nodes.Occurs(part) if head_of(part) in context.letters["event"] else part for part in mean.given]
     return None if any(isinstance(part, sp.Expr | sp.Tuple) for part in parts) else sp.And(*parts)

@@ -10,13 +10,13 @@ import sympy as sp
 from sympy.core.relational import Relational
 
 from symbounds.expr.domain import Domain, conjuncts, gap, is_integer, is_real
-from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.rebuild import substitute
 from symbounds.expr.terms import nodes
 from symbounds.expr.terms.definedness import defined
 from symbounds.expr.terms.kinds import Is
 from symbounds.expr.terms.nodes import Application, Binder, Indicator, Norm, Total
 from symbounds.expr.terms.operations import evaluated, truth_of
-from symbounds.kernel.laws.context import Context
+from symbounds.kernel.laws.context import Context, mapped
 from symbounds.kernel.laws.linear import is_bounded, is_compound_euclidean, is_regular, normal
 from symbounds.kernel.proof import Fact, Proved, Stuck, compared, narrowed, restricted, rule
 from symbounds.kernel.rules.obligations import holds_throughout, negation
@@ -56,10 +56,7 @@ class Core:
                 if isinstance(term, Indicator):
                     self.events[x] = self._closed(term.event)
             return self.symbols[term] if isinstance(term, sp.Expr) else compared(self.symbols[term], ">")
-        args = list(map(self._closed, term.args))
-        if isinstance(term, sp.Implies):
-            return sp.Implies(*args, evaluate=False)
-        return term if tuple(args) == term.args else build(term.func, *args)
+        return mapped(self._closed, term)
 
     def _natural(self, term: sp.Basic, x: sp.Symbol) -> Iterator[sp.Basic]:
         """What is true of a quantity by its form."""
@@ -87,14 +84,14 @@ def by_algebra(context: Context, goal: sp.Basic, facts: Sequence[Proved], prover
     core = Core(context)
     claim = core.of(goal)
     if isinstance(claim, Relational) and claim.lhs == 0 and claim.rel_op in ("==", ">="):
-        return Fact(goal, context.domain)
+        return context.fact(goal)
     stated = []
     for hypothesis in context.hypotheses:
         with suppress(Stuck):
             stated += [] if isinstance(hypothesis, Is | nodes.ForAll) else [core.of(hypothesis)]
     known = [(part, fact) for fact in facts for part in map(core.of, conjuncts([context.use(fact)]))]
     for fact in (fact for part, fact in known if part == claim):
-        return Fact(goal, context.domain, premises=(fact,))
+        return context.fact(goal, fact)
     stated += core.natural
     ties = [*stated, *(part for part, _ in known), *(sp.Tuple(*pair) for pair in core.events.items())]
     symbols = _connected(ties, claim.free_symbols)

@@ -17,7 +17,7 @@ from symbounds.expr.functions.arithmetic import Number, add, as_integer, multipl
 from symbounds.expr.functions.values import Evaluation, value_of
 from symbounds.expr.signs import Sign
 from symbounds.expr.terms import nodes
-from symbounds.expr.terms.kinds import Is, said_to_be
+from symbounds.expr.terms.kinds import Is
 from symbounds.expr.terms.nodes import Between, Binder, Named
 from symbounds.kernel.laws.context import Context, event_given, head_of
 from symbounds.kernel.laws.linear import as_mean
@@ -27,6 +27,7 @@ Outcome = tuple[int, ...]
 Bindings = Mapping[sp.Symbol, Number]
 
 _MOST_TERMS = 40
+_JOINS = {"sum": sp.Add, "product": sp.Mul, "inf": sp.Min, "min": sp.Min, "sup": sp.Max, "max": sp.Max}
 _ELEMENT = sp.Dummy("element")
 _ABS, _MAX, _MIN = (head(*sp.symbols("a b")[:count]) for head, count in ((sp.Abs, 1), (sp.Max, 2), (sp.Min, 2)))
 
@@ -64,10 +65,6 @@ class Model:
         raise NoValue
 
     @cached_property
-    def random(self) -> set[sp.Symbol]:
-        return said_to_be("random", self.context.hypotheses)
-
-    @cached_property
     def elements(self) -> set[sp.Basic]:
         return {h.args[0] for h in self.context.hypotheses if isinstance(h, nodes.Member) and h.args[0].is_Symbol}
 
@@ -76,7 +73,7 @@ class Model:
         return list(itertools.product(range(len(self.chances)), repeat=self.coordinates))
 
     def is_sure(self, statement: sp.Basic, bindings: Bindings | None = None) -> bool:
-        outcomes = self.outcomes if _outside(statement) & self.random else self.outcomes[:1]
+        outcomes = self.outcomes if _outside(statement) & self.context.letters["random"] else self.outcomes[:1]
         return all(self.holds(statement, bindings or {}, outcome) for outcome in outcomes)
 
     def holds(self, statement: sp.Basic, bindings: Bindings, outcome: Outcome) -> bool:
@@ -147,8 +144,7 @@ class Model:
                 return self.value(next(chosen, sp.nan), bindings, outcome)
             case Binder():
                 values = [self.value(term.body, more, outcome) for more in self.points(term, bindings, outcome)]
-                joins = {nodes.Total: sp.Add, nodes.Product: sp.Mul, nodes.Infimum: sp.Min, nodes.Supremum: sp.Max}
-                return _joined(next(join for kind, join in joins.items() if isinstance(term, kind)), values)
+                return _joined(_JOINS.get(term.word), values)
             case nodes.Norm():
                 return _norm(self.value(term.vector, bindings, outcome), term.kind)
             case nodes.Inner():
@@ -171,14 +167,12 @@ class Model:
         weights = [multiply(*(self.chances[k] for k in outcome)) for outcome in outcomes]
         if not outcomes:
             raise NoValue
-        pairs = zip(weights, outcomes, strict=True)
-        return _joined(
-            sp.Add, [_joined(sp.Mul, [w / add(*weights), self.value(mean.body, bindings, o)]) for w, o in pairs]
-        )
+        values, total = (self.value(mean.body, bindings, outcome) for outcome in outcomes), add(*weights)
+        return _joined(sp.Add, [_joined(sp.Mul, [w / total, x]) for w, x in zip(weights, values, strict=True)])
 
     def cell(self, term: sp.Basic, bindings: Bindings, outcome: Outcome) -> Cell:
         place = self._place(term, bindings, outcome)
-        if head_of(term) not in self.random:
+        if head_of(term) not in self.context.letters["random"]:
             return Cell(place, None)
         draw = self.draws.setdefault(place, len(self.draws)) if self.coordinates > 1 else 0
         if draw >= self.coordinates:
@@ -229,7 +223,7 @@ def _function(node: sp.Basic, args: Sequence[Number]) -> Number:
     return value
 
 
-def _joined(head: type, values: Sequence[Value]) -> Value:
+def _joined(head: type | None, values: Sequence[Value]) -> Value:
     """Vectors can be added to each other, and multiplied by numbers."""
     vectors = [value for value in values if isinstance(value, tuple)]
     numbers = [value for value in values if not isinstance(value, tuple)]
@@ -240,7 +234,7 @@ def _joined(head: type, values: Sequence[Value]) -> Value:
     if head is sp.Mul and len(vectors) < 2:
         scale = multiply(fmpq(1), *numbers)
         return tuple(multiply(scale, x) for x in vectors[0]) if vectors else scale
-    if head in (sp.Add, sp.Mul) or vectors or not numbers:
+    if head not in (sp.Max, sp.Min) or vectors or not numbers:
         raise NoValue
     return reduce(lambda a, b: _function(_MAX if head is sp.Max else _MIN, [a, b]), numbers)
 

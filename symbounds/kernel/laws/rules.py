@@ -16,7 +16,6 @@ from symbounds.expr.domain import is_strict
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.terms import nodes
 from symbounds.expr.terms.definedness import defined
-from symbounds.expr.terms.kinds import said_to_be
 from symbounds.expr.terms.nodes import Between, Binder, Expectation, Extremum, Indicator, Inner, Norm, Total
 from symbounds.kernel.laws.context import Context, Operator, applied, at, event_given, outermost, replaced, within_range
 from symbounds.kernel.laws.linear import ONE, as_mean, factors_of, is_bounded, is_norm, is_regular
@@ -45,7 +44,7 @@ def _require_sign(context: Context, term: sp.Expr, relation: str, facts: Sequenc
 
 @routine_rule
 def together(context: Context, *facts: Proved) -> Fact:
-    return Fact(sp.And(*map(context.use, facts), evaluate=False), context.domain, premises=facts)
+    return context.fact(sp.And(*map(context.use, facts), evaluate=False), *facts)
 
 
 @routine_rule
@@ -56,7 +55,7 @@ def for_instance(context: Context, hypothesis: sp.Basic, *values: sp.Expr) -> Fa
         _require(isinstance(hypothesis, nodes.ForAll))
         _require_element(hypothesis, value, context)
         hypothesis = at(hypothesis, value)
-    return Fact(hypothesis, context.domain)
+    return context.fact(hypothesis)
 
 
 def _require_element(binder: Binder, value: sp.Expr, context: Context) -> None:
@@ -76,11 +75,9 @@ def pointwise(context: Context, operator: Operator, fact: Proved, *signs: Proved
     is_finite = isinstance(operator, Total | nodes.Minimum | nodes.Maximum) and context.is_inhabited(operator)
     is_weakened = is_strict(known) and not (is_finite or isinstance(operator, Expectation))
     relation = known.rel_op + "=" * is_weakened
-    sides = (
-        side if side == 0 and isinstance(operator, (*LINEAR, Extremum)) else applied(operator, side)
-        for side in known.args
-    )
-    return Fact(sp.Rel(*sides, relation, evaluate=False), context.domain, premises=(fact, *signs))
+    keeps_zero = not isinstance(operator, nodes.Product)
+    sides = (side if side == 0 and keeps_zero else applied(operator, side) for side in known.args)
+    return context.fact(sp.Rel(*sides, relation, evaluate=False), fact, *signs)
 
 
 @rule
@@ -91,7 +88,7 @@ def one_term(context: Context, binder: Binder, value: sp.Expr, *signs: Proved) -
     if isinstance(binder, Total):
         _require_sign(context.inside(binder), binder.body, ">=", signs)
     relation = sp.Le if isinstance(binder, nodes.Infimum) else sp.Ge
-    return Fact(build(relation, binder, at(binder, value)), context.domain, premises=signs)
+    return context.fact(build(relation, binder, at(binder, value)), *signs)
 
 
 def _is_continuous(term: sp.Basic, x: sp.Expr) -> bool:
@@ -137,9 +134,7 @@ def jensen(context: Context, operator: Operator, weight: sp.Expr, value: sp.Expr
         bound = build(value.func, mean, *rest)
     else:
         bound = total * build(value.func, mean / total, *rest)
-    return Fact(
-        build(sp.Ge if bend > 0 else sp.Le, applied(operator, weight * value), bound), context.domain, (), signs
-    )
+    return context.fact(build(sp.Ge if bend > 0 else sp.Le, applied(operator, weight * value), bound), *signs)
 
 
 @rule
@@ -151,7 +146,7 @@ def cauchy_schwarz(context: Context, operator: Operator, f: sp.Expr, g: sp.Expr)
     needs = {need for part in (f, g) for need in defined(part)} - set(defined(operator.body))
     _require(inner.is_number(f * g), inner.shows(*needs))
     product = applied(operator, f**2) * applied(operator, g**2)
-    return Fact(build(sp.Le, applied(operator, f * g) ** 2, product), context.domain)
+    return context.fact(build(sp.Le, applied(operator, f * g) ** 2, product))
 
 
 def _are_dual(one: tuple[sp.Basic, ...], other: tuple[sp.Basic, ...], context: Context) -> bool:
@@ -166,13 +161,13 @@ def hoelder(context: Context, u: Norm, v: Norm) -> Fact:
     """An inner product is at most the product of dual norms. With Euclidean ones that is Cauchy-Schwarz."""
     _require(isinstance(u, Norm) and isinstance(v, Norm) and _are_dual(u.kind, v.kind, context))
     product = Inner(u.vector, v.vector)
-    return Fact(sp.And(build(sp.Le, product, u * v), build(sp.Le, -product, u * v)), context.domain)
+    return context.fact(sp.And(build(sp.Le, product, u * v), build(sp.Le, -product, u * v)))
 
 
 @rule
 def triangle(context: Context, kind: tuple[sp.Basic, ...], *vectors: sp.Expr) -> Fact:
     _require(is_norm(kind))
-    return Fact(build(sp.Le, Norm(sp.Add(*vectors), *kind), sp.Add(*(Norm(v, *kind) for v in vectors))), context.domain)
+    return context.fact(build(sp.Le, Norm(sp.Add(*vectors), *kind), sp.Add(*(Norm(v, *kind) for v in vectors))))
 
 
 @rule
@@ -187,11 +182,8 @@ def reindex(context: Context, total: Total, shift: sp.Expr, direction: int, othe
     _require(is_regular(own, context), is_regular(moved, context))
     if defined(moved.body):
         # No term may lie outside both ranges, where it need not be defined.
-        _require(
-            context.shows(
-                *(compared(b - a + 1, ">=") for a, b in ((other.lo, ends[1]), (ends[0], other.hi)) if b != sp.oo)
-            )
-        )
+        overlaps = ((other.lo, ends[1]), (ends[0], other.hi))
+        _require(context.shows(*(compared(last - first + 1, ">=") for first, last in overlaps if last != sp.oo)))
     sides: list[list[sp.Expr]] = [[total], [moved]]
     for start, stop in ((ends[0] - 1, other.lo - 1), (other.hi, ends[1])):
         if start != stop:
@@ -200,7 +192,7 @@ def reindex(context: Context, total: Total, shift: sp.Expr, direction: int, othe
             first, last = (start, stop) if is_ahead else (stop, start)
             sides[is_ahead].append(total.func(i, Between(first + 1, last, integer=True), moved.body))
     join = sp.Add if total.func is Total else sp.Mul
-    return Fact(build(sp.Eq, *(join(*side) for side in sides)), context.domain)
+    return context.fact(build(sp.Eq, *(join(*side) for side in sides)))
 
 
 @rule
@@ -208,7 +200,7 @@ def logarithm_of_product(context: Context, product: nodes.Product, *signs: Prove
     _require(isinstance(product, nodes.Product), is_bounded(product))
     _require_sign(context.inside(product), product.body, ">", signs)
     total = Total(product.variable, product.range, build(sp.log, product.body))
-    return Fact(sp.And(compared(product, ">"), build(sp.Eq, sp.log(product), total)), context.domain, premises=signs)
+    return context.fact(sp.And(compared(product, ">"), build(sp.Eq, sp.log(product), total)), *signs)
 
 
 @rule
@@ -224,7 +216,7 @@ def interchange(context: Context, outer: Binder, inner: Binder, region: Total | 
     body, i, j = sp.Mul(*factors) * second.body, outer.variable, second.variable
     if region is None:
         _require(i not in second.range.free_symbols)
-        return Fact(build(sp.Eq, outer, applied(second, applied(outer, body))), context.domain)
+        return context.fact(build(sp.Eq, outer, applied(second, applied(outer, body))))
     _require(all(isinstance(b, Total) and isinstance(b.range, Between) for b in (outer, inner, region, region.body)))
     _require(not region.free_symbols & {i, j})
     across = Total(i, substitute(region.body.range, {region.variable: j}), body)
@@ -232,7 +224,7 @@ def interchange(context: Context, outer: Binder, inner: Binder, region: Total | 
     for one, other in itertools.permutations([(outer, second), (swapped, across)]):
         pairs = context.inside(one[0]).inside(one[1])
         _require(all(pairs.shows(*within_range(binder, binder.variable)) for binder in other))
-    return Fact(build(sp.Eq, outer, swapped), context.domain)
+    return context.fact(build(sp.Eq, outer, swapped))
 
 
 @rule
@@ -241,14 +233,14 @@ def split_integral(context: Context, integral: nodes.Integral, point: sp.Expr) -
     x, (lo, hi) = integral.variable, integral.range.args[:2]
     _require(x not in point.free_symbols, context.shows(*Between(lo, hi).conditions(point)), point not in (lo, hi))
     parts = (nodes.Integral(x, Between(*ends), integral.body) for ends in ((lo, point), (point, hi)))
-    return Fact(build(sp.Eq, integral, sp.Add(*parts)), context.domain)
+    return context.fact(build(sp.Eq, integral, sp.Add(*parts)))
 
 
 @routine_rule
 def congruence(context: Context, term: sp.Expr, fact: Proved) -> Fact:
     """Equal arguments give equal values."""
     _require(isinstance(equation := context.use(fact), sp.Eq))
-    return Fact(build(sp.Eq, term, replaced(term, *equation.args)), context.domain, premises=(fact,))
+    return context.fact(build(sp.Eq, term, replaced(term, *equation.args)), fact)
 
 
 @rule
@@ -257,7 +249,7 @@ def conditioning(context: Context, mean: Expectation) -> Fact:
     if not isinstance(mean, Expectation) or (event := event_given(mean, context)) is None:
         raise Stuck
     chance, joint = (Expectation(body * Indicator(event), mean.under) for body in (ONE, mean.body))
-    return Fact(build(sp.Eq, mean * chance, joint), context.domain)
+    return context.fact(build(sp.Eq, mean * chance, joint))
 
 
 @rule
@@ -265,23 +257,21 @@ def independence(context: Context, mean: Expectation) -> Fact:
     """The mean of a product is the product of the means, if each factor has an independent variable to itself."""
     _require(isinstance(mean, Expectation) and not (mean.under or mean.given))
     body = mean.body
-    if body.func is sp.exp and isinstance(total := _as_one_sum(body.args[0], context), Total):
-        body = nodes.Product(total.variable, total.range, build(sp.exp, total.body))
+    exponent = body.args[0] if body.func is sp.exp else ONE
+    if factor := next((x for x in sp.Mul.make_args(exponent) if isinstance(x, Total)), None):
+        total = context.renamed(factor, exponent)
+        body = nodes.Product(total.variable, total.range, build(sp.exp, exponent / factor * total.body))
     if isinstance(body, nodes.Product):
         product = context.renamed(body)
         source = _source(product.body, context.inside(product))
         _require(is_bounded(product), not context.is_random(applied(product, ONE)))
         _require(isinstance(source, nodes.Indexed) and product.variable in source.indices)
-        return Fact(build(sp.Eq, mean, applied(product, Expectation(product.body))), context.domain)
+        return context.fact(build(sp.Eq, mean, applied(product, Expectation(product.body))))
     groups = sp.sift(factors_of(body), lambda factor: _source(factor, context))
-    for one in groups:
-        for other in groups.keys() - {one}:
-            is_alike = all(isinstance(x, nodes.Indexed) for x in (one, other)) and one.base == other.base
-            _require(
-                not is_alike
-                or any(context.shows(build(sp.Ne, *p)) for p in zip(one.indices, other.indices, strict=False))
-            )
-    return Fact(build(sp.Eq, mean, sp.Mul(*(Expectation(sp.Mul(*group)) for group in groups.values()))), context.domain)
+    for one, other in itertools.combinations((x for x in groups if isinstance(x, nodes.Indexed)), 2):
+        differences = (build(sp.Ne, *pair) for pair in zip(one.indices, other.indices, strict=False))
+        _require(one.base != other.base or any(map(context.shows, differences)))
+    return context.fact(build(sp.Eq, mean, sp.Mul(*(Expectation(sp.Mul(*group)) for group in groups.values()))))
 
 
 @rule
@@ -298,29 +288,16 @@ def hoeffding(context: Context, total: Total, low: sp.Expr, high: sp.Expr, level
     _require_sign(context, level, ">=", signs)
     # A fact among the others may give the sum of the means.
     means = applied(total, Expectation(total.body))
-    equations = [
-        fact.conclusion for fact in signs if isinstance(fact.conclusion, sp.Eq) and context.use(fact).lhs == means
-    ]
-    deviation, bound = (
-        total - (equations[0].rhs if equations else means),
-        build(sp.exp, -2 * level**2 / (count * (high - low) ** 2)),
-    )
+    equations = (context.use(fact) for fact in signs if isinstance(fact.conclusion, sp.Eq))
+    deviation = total - next((equation.rhs for equation in equations if equation.lhs == means), means)
+    bound = build(sp.exp, -2 * level**2 / (count * (high - low) ** 2))
     tails = (build(sp.Le, nodes.Probability(build(sp.Ge, side * deviation, level)), bound) for side in (1, -1))
-    return Fact(sp.And(*tails), context.domain, premises=signs)
-
-
-def _as_one_sum(term: sp.Expr, context: Context) -> sp.Expr:
-    """With a factor taken inside."""
-    for factor in sp.Mul.make_args(term):
-        if isinstance(factor, Total):
-            total = context.renamed(factor, term)
-            return applied(total, term / factor * total.body)
-    return term
+    return context.fact(sp.And(*tails), *signs)
 
 
 def _source(term: sp.Expr, context: Context) -> sp.Expr:
     """The one independent variable that a term depends on."""
-    independent, hole = said_to_be("independent", context.hypotheses), sp.Dummy()
+    independent, hole = context.letters["independent"], sp.Dummy()
     for x in outermost(term, sp.Symbol, nodes.Indexed):
         is_fixed_index = x.is_Symbol or not any(map(context.is_random, x.indices))
         if (x if x.is_Symbol else x.base) in independent and is_fixed_index:

@@ -14,8 +14,8 @@ from flint import fmpq
 from symbounds.expr.domain import Range, conjuncts
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.steps import Step
+from symbounds.expr.symbols import Point
 from symbounds.expr.terms import nodes
-from symbounds.expr.terms.kinds import Is, said_to_be
 from symbounds.expr.terms.nodes import Between, Binder, ForAll, Named
 from symbounds.kernel.algebra.probes import BITS, simple_values
 from symbounds.kernel.laws.context import Context, event_given, head_of
@@ -52,7 +52,7 @@ class Drawn(Model):
 
     def missing(self, cell: Cell, is_event: bool) -> Value:
         rng = self.rng
-        if head_of(cell.term) in said_to_be("vector", self.context.hypotheses):
+        if head_of(cell.term) in self.context.letters["vector"]:
             return tuple(rng.choice(_POOLS[3 if self.level else 0]) for _ in range(2))
         if self.coordinates > 1 and cell.outcome is not None:
             # Independent terms of a sequence are mostly meant to have one distribution.
@@ -64,9 +64,8 @@ class Drawn(Model):
     def meets(self, hypothesis: sp.Basic, bindings: Bindings) -> bool:
         """Tries other values for the entries that the hypothesis is the first to need."""
         if isinstance(hypothesis, ForAll):
-            return all(
-                self.meets(hypothesis.body, more) for more in self.points(hypothesis, bindings, self.outcomes[0])
-            )
+            points = self.points(hypothesis, bindings, self.outcomes[0])
+            return all(self.meets(hypothesis.body, more) for more in points)
         before, level = dict(self.cells), self.level
         try:
             for attempt in range(_RETRIES):
@@ -92,22 +91,17 @@ class Drawn(Model):
 
 def models(context: Context, count: int, signed: bool = True) -> Iterator[Drawn]:
     """Those of `count` attempts that meet the hypotheses. Unless `signed`, they avoid negative entries."""
-    rng, is_random = random.Random(0), bool(said_to_be("random", context.hypotheses))
-    coordinates = _DRAWS if said_to_be("independent", context.hypotheses) else 1
-    ordered = sorted(
-        (h for h in context.hypotheses if not isinstance(h, Is)),
-        key=lambda h: (not isinstance(h, ForAll), not isinstance(h, sp.Eq)),
-    )
+    rng, is_random = random.Random(0), bool(context.letters["random"])
+    coordinates = _DRAWS if context.letters["independent"] else 1
+    ordered = sorted(context.relations, key=lambda h: (not isinstance(h, ForAll), not isinstance(h, sp.Eq)))
     levels, failures = len(_POOLS) - (not signed), 0
     for attempt in range(count):
         level = attempt * levels // count
         chances = rng.choice(_CHANCES[: 2 if coordinates > 1 else 1 + 2 * level]) if is_random else (fmpq(1),)
         model = Drawn(context, chances, coordinates, rng.choice((2, 3) if level else (2,)), rng=rng, level=level)
-        try:
-            with precision(BITS):
-                is_met = all(model.meets(h, {}) for h in ordered)
-        except NoValue:
-            is_met = False
+        is_met = False
+        with suppress(NoValue), precision(BITS):
+            is_met = all(model.meets(h, {}) for h in ordered)
         failures = 0 if is_met else failures + 1
         if is_met:
             yield model
@@ -135,25 +129,17 @@ def _is_complete(model: Drawn) -> bool:
 def is_faithful(claim: sp.Basic, context: Context) -> bool:
     """Whether a model gives each part its own meaning. If not, it only shows that the laws cannot prove the claim."""
     whole = sp.Tuple(claim, *context.hypotheses)
-    if whole.has(nodes.Opaque) or context.is_random(claim):
-        return False
-    if any(mean.under or event_given(mean, context) is None for mean in whole.atoms(nodes.Statistic)):
-        return False
-    if any(part.args[2:] for part in whole.atoms(nodes.Inner)):
-        return False
-    if any(not kind.is_number for norm in whole.atoms(nodes.Norm) for kind in norm.kind):
-        return False
-    vectors, named = said_to_be("vector", context.hypotheses), whole.atoms(Named)
-    shapes = {(head_of(x), x.func, len(x.args)) for x in named if head_of(x) in vectors}
-    if len({head for head, _, _ in shapes}) < len(shapes):
-        return False
-    sets = {x.args[1] for x in whole.atoms(nodes.Member)}
-    counted = {x.args[0] for x in whole.atoms(nodes.Cardinality)}
-    if not all(
-        x.is_Symbol or isinstance(x, Named) for x in sets | counted | {x.args[0] for x in whole.atoms(nodes.Occurs)}
-    ):
-        return False
-    return all(_is_finite(binder, binder in context.hypotheses) for binder in whole.atoms(Binder))
+    shapes = {(head_of(x), x.func, len(x.args)) for x in whole.atoms(Named) if head_of(x) in context.letters["vector"]}
+    names = {part.args[-1] for part in whole.atoms(nodes.Member, nodes.Cardinality, nodes.Occurs)}
+    return (
+        not (whole.has(nodes.Opaque) or context.is_random(claim))
+        and all(not mean.under and event_given(mean, context) is not None for mean in whole.atoms(nodes.Statistic))
+        and all(len(product.args) == 2 for product in whole.atoms(nodes.Inner))
+        and all(kind.is_number for norm in whole.atoms(nodes.Norm) for kind in norm.kind)
+        and len({head for head, _, _ in shapes}) == len(shapes)
+        and all(x.is_Symbol or isinstance(x, Named) for x in names)
+        and all(_is_finite(binder, binder in context.hypotheses) for binder in whole.atoms(Binder))
+    )
 
 
 def _is_finite(binder: Binder, is_hypothesis: bool) -> bool:
@@ -168,19 +154,17 @@ def _is_finite(binder: Binder, is_hypothesis: bool) -> bool:
 
 
 def described(model: Model, *terms: sp.Basic) -> tuple[dict[sp.Symbol, sp.Expr], list[Step]]:
-    """The model's plain numbers, and a line for each of its other entries."""
+    """The model's plain numbers, and a line for each of its entries."""
     tables: dict[sp.Basic, dict[int | None, sp.Basic]] = {}
     for cell, value in model.cells.items():
         tables.setdefault(cell.term, {})[cell.outcome] = as_term(value)
-    plain = {
-        x: table[None] for x, table in tables.items() if x.is_Symbol and getattr(table.get(None), "is_Rational", 0)
-    }
+    fixed = {x: table[None] for x, table in tables.items() if None in table}
+    plain = {x: value for x, value in fixed.items() if x.is_Symbol and value.is_Rational}
+    varying = tables.keys() - fixed.keys()
     sets = {part.args[-1] for term in terms for part in term.atoms(nodes.Member, nodes.Cardinality)}
-    lines = [_listed("{} has the elements ", x, *map(sp.Integer, range(1, model.size + 1))) for x in sp.ordered(sets)]
-    varying = [x for x in tables if None not in tables[x]]
-    lines += [
-        Step("{} = {}", None, (x, tables[x][None])) for x in sp.ordered(tables.keys() - plain.keys() - set(varying))
-    ]
+    lines = [_listed("{} = ", x, value) for x, value in Point(plain).items()]
+    lines += [_listed("{} has the elements ", x, *map(sp.Integer, range(1, model.size + 1))) for x in sp.ordered(sets)]
+    lines += [_listed("{} = ", x, fixed[x]) for x in sp.ordered(fixed.keys() - plain.keys())]
     outcomes = range(len(model.chances))
     lines += [_listed("{} = ", x, *(tables[x].get(k, sp.S.Zero) for k in outcomes)) for x in sp.ordered(varying)]
     if varying:

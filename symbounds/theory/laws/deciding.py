@@ -15,20 +15,9 @@ from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.rebuild import build
 from symbounds.expr.steps import Step
 from symbounds.expr.symbols import Point
-from symbounds.expr.terms.kinds import Is, said_to_be
+from symbounds.expr.terms import nodes
 from symbounds.expr.terms.lowering import Lowered
-from symbounds.expr.terms.nodes import (
-    Application,
-    Applied,
-    Binder,
-    ForAll,
-    Indicator,
-    Inner,
-    Named,
-    Norm,
-    Opaque,
-    Statistic,
-)
+from symbounds.expr.terms.nodes import Binder, Indicator, Inner, Named, Norm, Statistic
 from symbounds.kernel.algebra.probes import BITS
 from symbounds.kernel.evaluation.line import fraction
 from symbounds.kernel.laws.context import Context, head_of
@@ -55,13 +44,12 @@ def decide_by_laws(
         except Stuck:
             return _unknown("it may be about vectors or matrices, or has an index or a norm that the laws do not cover")
         outward = situation.renaming.outward
-        stated = tuple(h for h in situation.context.hypotheses if not isinstance(h, Is))
         return replace(
             outcome,
             steps=tuple(step.map(outward) for step in outcome.steps),
             model=tuple(step.map(outward) for step in outcome.model),
             witness=outcome.witness and Point({outward(x): value for x, value in outcome.witness.items()}),
-            conditions=tuple(map(outward, stated)),
+            conditions=tuple(map(outward, situation.context.relations)),
             assumed=tuple(map(outward, outcome.assumed)),
         )
 
@@ -86,45 +74,40 @@ class _Case:
         if found := failing(claim, context, _FEW_MODELS):
             return self._refuted(*found)
         subscripts = {part for norm in claim.atoms(Norm) for part in norm.kind}
-        if claim.atoms(Opaque) - subscripts and not self.in_prose:
+        if claim.atoms(nodes.Opaque) - subscripts and not self.in_prose:
             return _unknown("a part of it could not be read")
         if proof := within(0.8 * remaining(), lambda: self.laws.prove(claim, context), lambda: None):
             if not any(models(context, 4)) and self.laws.prove(compared(sp.S.NegativeOne, ">="), context, 0):
                 raise DomainError("the assumptions contradict each other.")
             for need in () if self.wherever_defined else self.situation.needs:
-                if not self._holds(need, self.situation.context):
+                if not self._holds(need):
                     return _unknown("It may be undefined. Narrow the assumptions, so that", Obstacle.UNDEFINED, need)
             assumed = self.situation.assumed + self.needs * self.wherever_defined
             return replace(Outcome.of(proof), assumed=assumed)
         if self._can_be_refuted() and (found := failing(claim, context, _MANY_MODELS // (1 + 2 * self.in_prose))):
             return self._refuted(*found)
-        return _unknown(
-            "it does not follow from the laws that were tried, and fails in no small model", Obstacle.EXHAUSTED
-        )
+        reason = "it does not follow from the laws that were tried, and fails in no small model"
+        return _unknown(reason, Obstacle.EXHAUSTED)
 
-    def _holds(self, need: sp.Basic, context: Context) -> bool:
-        if isinstance(need, ForAll):
-            need = context.renamed(need)
-            return self._holds(need.body, context.inside(need))
-        if isinstance(need, sp.Ne):
-            return any(self._holds(build(relation, *need.args), context) for relation in (sp.Gt, sp.Lt))
-        return self.laws.prove(need, context) is not None
+    def _holds(self, need: sp.Basic) -> bool:
+        need, context = self.situation.context.within(need)
+        ways = [build(relation, *need.args) for relation in (sp.Gt, sp.Lt)] if isinstance(need, sp.Ne) else [need]
+        return any(self.laws.prove(way, context) for way in ways)
 
     def _can_be_refuted(self) -> bool:
         """A function with a name, or at a fixed argument, is probably a particular one, such as a risk."""
-        steady = self.claim.free_symbols - said_to_be("random", self.context.hypotheses)
+        steady = self.claim.free_symbols - self.context.letters["random"]
         is_particular = any(
             len(head_of(value).name) > 1 or sp.Tuple(*value.arguments).free_symbols <= steady
-            for value in self.claim.atoms(Applied)
+            for value in self.claim.atoms(nodes.Applied)
         )
         is_open = self.in_prose or not is_particular
         if isinstance(self.claim, Relational) and not all(side.has(*_OPERATORS) for side in self.claim.args):
             # A bound on a quantity of which nothing is said is a statement about a particular one.
             named = {head_of(x) for x in self.claim.atoms(Named)} | self.claim.free_symbols - steady
-            stated = (h for h in self.situation.context.hypotheses if not isinstance(h, Is))
-            is_open &= any(h.free_symbols & named for h in stated)
+            is_open &= any(h.free_symbols & named for h in self.situation.context.relations)
         # The engines find better witnesses for sums of formulas.
-        is_open &= self.claim.has(Application)
+        is_open &= self.claim.has(nodes.Application)
         return is_open and self.situation.is_whole and is_faithful(self.claim, self.context)
 
     def _refuted(self, model: Model, link: sp.Basic) -> Outcome:
@@ -136,12 +119,10 @@ class _Case:
                 return _unknown("it fails only where some of its quantities are negative")
             model, link = found
         plain, lines = described(model, self.claim)
+        failed = link
         if isinstance(link, Relational):
             with precision(BITS):
                 sides = [arb(model.number(side, {}, model.outcomes[0])).mid() for side in link.args]
             failed = build(link.func, *(sp.Rational(fraction(side)) for side in sides))
-        else:
-            failed = link
-        values = [Step("{} = {}", None, pair) for pair in Point(plain).items()]
-        steps = (*values, *lines, Step("In this model, exact evaluation shows that this is false", link))
-        return Outcome("refuted", steps, Point(plain), failed, model=(*values, *lines))
+        steps = (*lines, Step("In this model, exact evaluation shows that this is false", link))
+        return Outcome("refuted", steps, Point(plain), failed, model=tuple(lines))

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 import sympy as sp
 
-from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.rebuild import substitute
 from symbounds.expr.symbols import ordered
 from symbounds.expr.terms import nodes
 from symbounds.expr.terms.kinds import Is, said_to_be
 from symbounds.expr.terms.nodes import Application, Between, Binder, Indexed, Inner, Named, Norm, Statistic, Written
-from symbounds.kernel.laws.context import head_of, outermost
+from symbounds.kernel.laws.context import head_of, mapped, outermost
 from symbounds.kernel.proof import Stuck
 
 _USUALLY_RANDOM, _USUALLY_SCALAR = "WXYZ", ("alpha", "beta", "gamma", "epsilon", "eta", "lambda", "sigma")
@@ -63,12 +63,8 @@ def random_letters(claim: sp.Basic, stated: Sequence[sp.Basic]) -> tuple[list[Is
     others = whole.free_symbols - random
     beside = [h for h in stated if h.free_symbols & random and not isinstance(h, Is)]
     shown = others & sp.Tuple(*means, *beside).free_symbols - fixed - _counters(whole)
-    ends = {
-        x for mean in means for b in mean.atoms(Binder) if isinstance(b.range, Between) for x in b.range.free_symbols
-    }
-    shown |= others & ends - fixed
-    kinds = {"random": random, "fixed": others, "event": events}
-    return [Is.of(kind, *ordered(xs)) for kind, xs in kinds.items() if xs], _said("fixed", shown)
+    shown |= others & sp.Tuple(*sp.Tuple(*means).atoms(Between)).free_symbols - fixed
+    return [*_said("random", random), *_said("fixed", others), *_said("event", events)], _said("fixed", shown)
 
 
 def defined_by_chance(claim: sp.Basic, stated: Sequence[sp.Basic]) -> set[sp.Symbol]:
@@ -93,14 +89,11 @@ def _said(kind: str, letters: set[sp.Symbol]) -> list[Is]:
 
 def with_names_freed(term: sp.Basic) -> sp.Basic:
     """The laws take w_i for an entry of a bound w. Where it is rather another w, as in |w - w_t|, that is renamed."""
-    if not term.has(Binder):
-        return term
-    term = term if (args := tuple(map(with_names_freed, term.args))) == term.args else build(term.func, *args)
+    term = mapped(with_names_freed, term) if term.has(Binder) else term
     if not isinstance(term, Binder):
         return term
     x = term.variable
-    hiding = [y for y in term.body.free_symbols if any(_hides(part, x.name) for part in y.name.split("_")[1:])]
-    if hiding:
+    if any(_hides(label, x.name) for y in term.body.free_symbols for label in y.name.split("_")[1:]):
         raise Stuck
     if not any(head_of(part) == x for part in term.atoms(Named)):
         return term
@@ -171,25 +164,18 @@ def vector_letters(claim: sp.Basic, stated: Sequence[sp.Basic]) -> tuple[list[Is
     kinds = [*_said("number", numbers), Is.of("vector", *sp.ordered(vectors))]
     shown = _said("number", numbers & inside - _counters(whole) - said_to_be("number", stated))
     subscripts = {norm.kind for norm in whole.atoms(Norm)}
-    is_of_squares = isinstance(claim, sp.Eq) and any(
-        isinstance(x.base, Norm) and x.exp == 2 for x in claim.atoms(sp.Pow)
-    )
-    is_said = Is.of("Euclidean") in stated or Is.of("normed") in stated or _of_matrices(whole, stated, ())
+    is_of_squares = isinstance(claim, sp.Eq) and any(x.base.func is Norm and x.exp == 2 for x in claim.atoms(sp.Pow))
+    is_said = Is.of("Euclidean") in stated or Is.of("normed") in stated or has_norm_of_matrix(whole, stated, ())
     if (whole.has(Inner) or is_of_squares) and subscripts == {()} and not is_said:
         return [*kinds, Is.of("Euclidean")], [*shown, Is.of("Euclidean")]
     return kinds, shown
 
 
-def _of_matrices(term: sp.Basic, stated: Sequence[sp.Basic], kind: tuple[sp.Basic, ...]) -> bool:
+def has_norm_of_matrix(term: sp.Basic, stated: Sequence[sp.Basic], kind: tuple[sp.Basic, ...]) -> bool:
     """Whether it has a norm with this subscript of a matrix, and not of a matrix times a vector."""
     matrices = said_to_be("matrix", stated)
     inside = ({head_of(part) for part in _alone(norm.vector)} for norm in term.atoms(Norm) if norm.kind == kind)
     return any(letters & matrices for letters in inside)
-
-
-def has_spectral_norm(term: sp.Basic, stated: Sequence[sp.Basic]) -> bool:
-    """The 2-norm of a matrix comes from no inner product."""
-    return _of_matrices(term, stated, (sp.Integer(2),))
 
 
 def may_not_commute(written: sp.Basic, stated: Sequence[sp.Basic]) -> bool:
@@ -207,8 +193,5 @@ def may_not_commute(written: sp.Basic, stated: Sequence[sp.Basic]) -> bool:
         is_product = head is sp.Mul and sum(bool(directed(part)) for part in operands) > 1
         if (is_product or head is sp.Pow) and len(directed(node) & matrices) > 1:
             return True
-    return any(
-        directed(side) and directed(side) <= said_to_be("matrix", stated)
-        for pair in written.atoms(Inner)
-        for side in pair.args[:2]
-    )
+    sides = (directed(side) for pair in written.atoms(Inner) for side in pair.args[:2])
+    return any(side and side <= said_to_be("matrix", stated) for side in sides)

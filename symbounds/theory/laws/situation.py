@@ -18,7 +18,7 @@ from symbounds.expr.terms.lowering import Lowered
 from symbounds.expr.terms.nodes import Between, Binder, ForAll, Indexed, Member, Named, Total
 from symbounds.expr.terms.operations import evaluated
 from symbounds.expr.terms.quantities import opened
-from symbounds.kernel.laws.context import UNKNOWNS, Context, head_of
+from symbounds.kernel.laws.context import UNKNOWNS, Context, head_of, mapped
 from symbounds.kernel.laws.linear import as_mean, is_bounded
 from symbounds.kernel.proof import Stuck, compared
 from symbounds.theory.laws import letters
@@ -51,9 +51,7 @@ def situation_of(lowered: Lowered, said: Sequence[sp.Basic], wherever_defined: b
     given = list(conjuncts(given))
     for equation in [h for h in given if isinstance(h, sp.Eq)]:
         if letters.shape_of(equation.lhs) in letters.vector_shapes(evaluated(written)):
-            written, *given = (
-                substitute(term, dict([equation.args])) for term in (written, *given) if term != equation
-            )
+            written, *given = substitute(sp.Tuple(written, *(h for h in given if h != equation)), dict([equation.args]))
     unranged = {b.variable.name for b in written.atoms(Total, nodes.Product) if b.range is sp.true}
     written = _with_sets(written, unranged)
     given = [_with_sets(h, unranged) for h in _generalised(given, written)]
@@ -64,9 +62,9 @@ def situation_of(lowered: Lowered, said: Sequence[sp.Basic], wherever_defined: b
     shapes = letters.vector_shapes(sp.Tuple(claim, *stated))
     kept = [h for h in stated if shapes.isdisjoint(map(letters.shape_of, letters.bare(h)))]
     is_of_vectors = not shapes.isdisjoint(map(letters.shape_of, letters.bare(claim)))
-    if is_of_vectors or letters.may_not_commute(sp.Tuple(written, *given), [*stated, *vectors]):
-        raise Stuck
-    if letters.has_spectral_norm(claim, stated):
+    # The 2-norm of a matrix comes from no inner product.
+    is_spectral = letters.has_norm_of_matrix(claim, stated, (sp.Integer(2),))
+    if is_of_vectors or is_spectral or letters.may_not_commute(sp.Tuple(written, *given), [*stated, *vectors]):
         raise Stuck
 
     needs = [part for need in (*defined(written), *hidden) for part in _usable(need)]
@@ -78,7 +76,8 @@ def situation_of(lowered: Lowered, said: Sequence[sp.Basic], wherever_defined: b
     if any(context.shows(build(sp.Lt, *c.args)) for c in extents if c.lhs in _exponents(claim)):
         raise Stuck
     context = Context((*context.hypotheses, *extents))
-    needs = [need for need in dict.fromkeys(needs) if not _is_evident(need, context)]
+    general = {need: context.within(need) for need in needs}
+    needs = [need for need, (body, inner) in general.items() if not inner.shows(body)]
     is_endless = claim.has(nodes.Statistic) or any(not _is_counted(binder) for binder in _binders(claim))
     assumed += [*extents, *shown, *more, *[Is.of("finite")] * is_endless]
     return Situation(claim, context, tuple(needs), tuple(assumed), renaming, kept == stated and not unranged)
@@ -86,13 +85,15 @@ def situation_of(lowered: Lowered, said: Sequence[sp.Basic], wherever_defined: b
 
 def _with_sets(term: sp.Basic, names: set[str]) -> sp.Basic:
     """A sum over i and one over j, neither with a range, need not have the same."""
-    if not names or not term.args:
-        return term
-    args = [_with_sets(arg, names) for arg in term.args]
-    is_unranged = isinstance(term, Binder) and not isinstance(term, ForAll) and term.range is sp.true
-    if is_unranged and term.variable.name in names:
-        args[1] = Member(term.variable, sp.Symbol(f"I_{term.variable.name}"))
-    return term if tuple(args) == term.args else build(term.func, *args)
+    term = mapped(lambda arg: _with_sets(arg, names), term) if names else term
+    if (
+        isinstance(term, Binder)
+        and not isinstance(term, ForAll)
+        and term.range is sp.true
+        and term.variable.name in names
+    ):
+        return term.func(term.variable, Member(term.variable, sp.Symbol(f"I_{term.variable.name}")), term.body)
+    return term
 
 
 def _generalised(given: list[sp.Basic], claim: sp.Basic) -> Iterator[sp.Basic]:
@@ -120,13 +121,6 @@ def _of_draws(claim: sp.Basic) -> list[sp.Basic]:
     means = (mean for mean in sp.ordered(claim.atoms(nodes.Expectation)) if len(mean.variables) == 1)
     needs = ((mean.variables[0], need) for mean in means for need in defined(mean.body, interior=True))
     return [ForAll(x, sp.true, need) for x, need in needs if any(x in part.free_symbols for part in need.atoms(Named))]
-
-
-def _is_evident(need: sp.Basic, context: Context) -> bool:
-    if isinstance(need, ForAll):
-        need = context.renamed(need)
-        return _is_evident(need.body, context.inside(need))
-    return context.shows(need)
 
 
 def _binders(term: sp.Basic) -> list[Binder]:
@@ -165,12 +159,9 @@ def _defaults(
     moving = {head_of(x) for x in whole.atoms(Named) if not (isinstance(x, Indexed) and x.free_symbols <= constants)}
     labelled = [x for x in sp.ordered(whole.atoms(Indexed)) if head_of(x) not in moving]
     names = {x: sp.Symbol(f"{head_of(x).name}_{'x' * k}") for k, x in enumerate(labelled)}
-    indices = {y for x in whole.atoms(Indexed) for y in sp.Tuple(*x.indices).free_symbols}
     counts = {x for binder in _binders(whole) if isinstance(binder.range, Between) for x in binder.range.free_symbols}
-    values = {x for x in letters.bare(whole) if x.is_Symbol} | {
-        x for n in whole.atoms(nodes.Norm, nodes.Inner) for x in letters.bare(sp.Tuple(*n.args))
-    }
-    symbols = (constants & (values | counts | (indices & counts))) | set(names.values())
+    inside = (arg for quantity in whole.atoms(nodes.Norm, nodes.Inner) for arg in quantity.args)
+    symbols = (constants & counts.union(letters.bare(sp.Tuple(whole, *inside)))) | set(names.values())
 
     def plain(conditions: list[sp.Basic]) -> list[sp.Basic]:
         closed = (substitute(c, names) for c in conditions if not isinstance(c, Is | ForAll))
