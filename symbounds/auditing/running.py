@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
-import math
-import numbers
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +18,7 @@ from symbounds.auditing.findings import Finding
 from symbounds.auditing.judging import judge
 from symbounds.expr.budget import within
 from symbounds.expr.errors import LimitError, SymboundsError
-from symbounds.theory.checking import SECONDS
+from symbounds.theory.checking import SECONDS, checked_timeout
 from symbounds.theory.inputs import warn
 
 MOST_SECONDS_TO_READ = 120
@@ -41,7 +39,7 @@ class Plan:
         if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, int) or jobs < 1):
             raise SymboundsError(f"the number of jobs must be a positive integer, not {jobs!r}.")
         shared = max(_SECONDS_FOR_A_DRAFT / max(len(self.tasks), 1), _LEAST_SECONDS) if self.files else SECONDS
-        seconds = min(shared, SECONDS) if timeout is None else _seconds_from(timeout)
+        seconds = min(shared, SECONDS) if timeout is None else checked_timeout(timeout)
         return workers.results(self.tasks, seconds, (jobs or workers.cores()) if self.files else 1)
 
 
@@ -54,12 +52,6 @@ def audit(
     `jobs` processes, by default one for each core. A file is only read: it is never run or changed.
     """
     return list(filter(None, plan_for(source).run(timeout, jobs)))
-
-
-def _seconds_from(timeout: object) -> float:
-    if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not 0 < float(timeout) < math.inf:
-        raise SymboundsError(f"the timeout must be a positive number of seconds, not {timeout!r}.")
-    return float(timeout)
 
 
 def plan_for(source: object) -> Plan:

@@ -12,7 +12,7 @@ import mpmath
 import sympy as sp
 
 from symbounds.comparing.rivals import PAIR, natural_unknowns, rivals
-from symbounds.export.subjects import by_symbol, checked_timeout, formula_symbols, listed
+from symbounds.export.subjects import by_symbol, formula_symbols, listed
 from symbounds.expr.budget import within
 from symbounds.expr.domain import Domain
 from symbounds.expr.errors import DomainError, Impossible, SymboundsError, Undecided
@@ -23,7 +23,7 @@ from symbounds.expr.root import CONVEX, MONOTONE, ImplicitRoot
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.evaluation.chart import Interval, Intervals, SignChart
 from symbounds.theory.arguments import Formula, Given, Value, Variable
-from symbounds.theory.checking import SECONDS
+from symbounds.theory.checking import SECONDS, checked_timeout
 from symbounds.theory.inputs import find_symbol
 from symbounds.theory.theorem import Theorem
 from symbounds.typeset.numerals import approximate

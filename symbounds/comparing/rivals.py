@@ -14,7 +14,7 @@ from sympy.core.relational import Relational
 
 from symbounds.catalogue.index import is_key
 from symbounds.export.ranges import read_ends
-from symbounds.export.subjects import by_symbol, checked_timeout, distinct_names, sized_alike, statements_from
+from symbounds.export.subjects import by_symbol, distinct_names, sized_alike, statements_from
 from symbounds.expr.budget import remaining, within
 from symbounds.expr.domain import Domain, Range, Role, gap
 from symbounds.expr.errors import DomainError, Impossible, LimitError, SymboundsError, Undecided
@@ -32,7 +32,7 @@ from symbounds.kernel.rules.logic import assume, implication
 from symbounds.prove.outcome import Obstacle, Outcome
 from symbounds.reading.values import read_value
 from symbounds.theory.arguments import Assumptions, Formula, Given, Value
-from symbounds.theory.checking import SECONDS, Question, Verdict, decide_claim
+from symbounds.theory.checking import SECONDS, Question, Verdict, checked_timeout, decide_claim
 from symbounds.theory.declare import bound
 from symbounds.theory.inputs import conditions_from, find_symbol
 from symbounds.theory.roles import Scope, default_range, roles_of

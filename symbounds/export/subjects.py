@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
-import numbers
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
@@ -103,9 +101,3 @@ def sized_alike(statements: list[S], given: Collection[sp.Symbol]) -> list[S]:
 
 def listed(things: Iterable[object]) -> str:
     return ", ".join(sorted(map(str, things)))
-
-
-def checked_timeout(timeout: object) -> float:
-    if isinstance(timeout, numbers.Real) and not isinstance(timeout, bool) and 0 < float(timeout) < math.inf:
-        return float(timeout)
-    raise SymboundsError(f"the timeout must be a positive number of seconds, not {timeout!r}.")

@@ -221,6 +221,12 @@ def _is_hypothesis(premise: sp.Basic) -> bool:
     return isinstance(premise, Relational | sp.Contains) and bool(premise.free_symbols)
 
 
+def checked_timeout(timeout: object) -> float:
+    if isinstance(timeout, numbers.Real) and not isinstance(timeout, bool) and 0 < float(timeout) < math.inf:
+        return float(timeout)
+    raise SymboundsError(f"the timeout must be a positive number of seconds, not {timeout!r}.")
+
+
 def check(
     claim: Formula | Theorem,
     assume: Assumptions = (),
@@ -234,14 +240,13 @@ def check(
 
     It ends within about `timeout` seconds. Assumptions that contradict each other raise.
     """
-    if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not 0 < float(timeout) < math.inf:
-        raise SymboundsError(f"the timeout must be a positive number of seconds, not {timeout!r}.")
+    seconds = checked_timeout(timeout)
     if isinstance(claim, Theorem):
         if claim.kind != "fact":
             raise SymboundsError(f"{claim.name} is cited, not algebra. Check a claim about its formula instead.")
         claim, assume = claim.relation, [assume, claim.conditions]
     reading, assumptions = read_with(claim, assume, "a claim", syntax, log_base, is_lenient=True)
-    verdict = verdict_on(reading, assumptions, None if limit is None else limit_from(limit), float(timeout))
+    verdict = verdict_on(reading, assumptions, None if limit is None else limit_from(limit), seconds)
     if verdict.claim in (sp.true, sp.false) and not isinstance(claim, str):
         reason = f"SymPy turned the claim into {claim} before it arrived. Give it as text, or with evaluate=False"
         return Verdict(verdict.claim, "unknown", verdict.conditions, Steps([Step(reason)]), obstacle=Obstacle.NO_RULE)

@@ -106,25 +106,23 @@ class Remark:
     @cached_property
     def is_qualified(self) -> bool:
         """Whether words such as "in expectation" may keep a relation from holding as it is written."""
-        # Words after "for all x > 0" can only narrow that range.
-        is_range = Cue.FOR.among(self.before) and "," not in self.before
-        if not self.is_relation or self.is_marked_definition or is_range:
+        if not self.is_relation or self.is_marked_definition:
             return False
-        sides, signs = sides_of(self.text)
-        is_equation, trail = signs[0] == "=" and names_in_list(sides[0].partition("(")[0]), self.formula.trail
-        if is_equation and words.CHOOSING.among(self.before[-2:]) and not re.search("[_(]", sides[0]):
+        if Cue.FOR.among(self.before) and "," not in self.before:
+            # Words after "for all x > 0" can only narrow that range.
             return False
+        (name, *_), signs = sides_of(self.text)
+        is_definition = signs[0] == "=" and names_in_list(name.partition("(")[0])
+        if is_definition and words.CHOOSING.among(self.before[-2:]) and not re.search("[_(]", name):
+            return False
+        sentence, trail = [*self.formula.sentence.words, *self.notes], self.formula.trail
+        if (self.before and words.only_mentions(self.opening)) or words.qualifies([",", *self.notes], sentence):
+            return True
         # A comma ends a clause that starts with "if", and "for some" before a formula only gives that a name.
         is_ended = trail[:1] == [","] and self.cue in (Cue.FOR, Cue.IF, Cue.CASE, Cue.REASON)
         if is_ended or (self.formula.neighbour(1) and re.fullmatch(r"(, )?for some( \w+)?", " ".join(trail))):
-            trail = []
-        sentence = [*self.formula.sentence.words, *self.notes]
-        is_followed = (words.qualifies_definition if is_equation else words.qualifies)(trail, sentence)
-        return (
-            is_followed
-            or words.qualifies([",", *self.notes], sentence)
-            or (bool(self.before) and words.only_mentions(self.opening))
-        )
+            return False
+        return words.qualifies_definition(trail, sentence) if is_definition else words.qualifies(trail, sentence)
 
     @cached_property
     def holds_by_chance(self) -> bool:
