@@ -104,6 +104,8 @@ FUNCTIONS = {word: function.names[0] for function in _DECLARED for word in funct
     kl_inverse
     kl_lower_inverse
 """)
+# As in Sum_i(b_i), where the index has no range.
+INDEXED_BINDERS = {"Sum": r"\sum", "Product": r"\prod"} | {word: "\\" + word for word in ("min", "max", "inf", "sup")}
 # Without a bracket after them, these are names like any other.
 ALSO_NAMES = _words("sum lb sec sign")
 LOGARITHMS = _words("log ln lg log2 log10")

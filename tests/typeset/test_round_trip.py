@@ -204,3 +204,9 @@ def test_a_domain_reads_back():
     domain = default_domain(sp.symbols("n delta epsilon"), [n >= h, is_real(x)])
     for printed, syntax in ((to_text(domain), "text"), (to_latex(domain), "latex")):
         assert Domain(roles=domain.roles).assuming(*read_conditions(printed, syntax)) == domain
+
+
+@pytest.mark.parametrize("latex", [r"\sum_{i,j} b_{i,j}", r"c(\max_i b_i)^2", r"c\prod_k x_{k+1}", r"\inf_x f(x)"])
+def test_an_index_without_a_range_is_read_back(latex):
+    text = to_text(read(latex).expr)
+    assert to_text(read(text).expr) == text

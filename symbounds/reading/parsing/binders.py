@@ -38,6 +38,10 @@ _ALL_BODY = "is all read as the body of the operator before it."
 def operator(parser: Parser, cursor: Cursor) -> Piece | None:
     """The big operator that has just been taken, with all that it governs. None for the maximum of a list."""
     source, node, following = parser.source, cursor.peek(-1), cursor.peek()
+    if not source.typeset and node.text in _KINDS and following.is_sign("_") and cursor.peek(2).is_group("("):
+        _, index, bracket = cursor.take_to(cursor.index + 3)
+        indexed = partial(binder, parser, _KINDS[node.text], [index], [], bracket.children)
+        return whole(parser, cursor.taken, *v.BIG_OPERATORS[node.text], indexed, is_spelt=False)
     if (node.is_sign(r"\Sum") or not source.latex) and (piece := _spelt_out(parser, node, following)):
         cursor.take()
         return piece

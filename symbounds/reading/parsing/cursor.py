@@ -48,7 +48,8 @@ class Cursor:
 
     def argument(self) -> list[Node]:
         """Takes the argument of a command or a script sign."""
-        if self.peek().is_group("{") and self.peek().children:
+        is_index = self.peek().is_group("(") and self.peek(-1).is_sign("_") and not self.source.latex
+        if (is_index or self.peek().is_group("{")) and self.peek().children:
             return self.take().children
         start, due = self.index, 1
         while due:

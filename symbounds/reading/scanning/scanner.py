@@ -170,6 +170,10 @@ class _Scanner:
         head, _, tail = word.partition("_")
         if word in v.KEYWORDS or (word == "inf" and "{" not in following and following[:1] != "("):
             self.sign(v.KEYWORDS.get(word, r"\infty"))
+        elif tail.isalnum() and following[:1] == "(" and head in v.INDEXED_BINDERS and not self.source.typeset:
+            self.sign(v.INDEXED_BINDERS[head])
+            self.sign("_")
+            self.emit("name", canonical_name(tail))
         elif word in ("sup", "inf"):
             self.sign("\\" + word)
         elif word in v.SPELT_BINDERS and following[:1] == "(":
@@ -183,6 +187,9 @@ class _Scanner:
                 self.simple(part)
         elif word.startswith("_") and self.tokens and self.gap == TIGHT:
             self.position = self.start + 1
+            self.sign("_")
+        elif head and word == head + "_" and following[:1] == "(":
+            self.emit("name", canonical_name(head))
             self.sign("_")
         elif word.startswith("_") or word.endswith("_"):
             raise self.source.error("a name must start with a letter, and cannot end with `_`.", self.start)
