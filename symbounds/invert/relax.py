@@ -16,7 +16,7 @@ from operator import eq, itemgetter
 import sympy as sp
 
 from symbounds.expr.budget import within
-from symbounds.expr.domain import Domain, Range, gap, is_real
+from symbounds.expr.domain import Domain, Range, conjuncts, gap, is_real
 from symbounds.expr.errors import DomainError, SymboundsError, Undecided, Undefined
 from symbounds.expr.functions import Held, U
 from symbounds.expr.rebuild import build, substitute
@@ -287,7 +287,7 @@ class _Search:
 
     def _through(self, condition: sp.Basic, domain: Domain, lemmas: Lemmas) -> Proved:
         simpler = _simpler(condition, domain, lemmas)
-        parts = sp.And.make_args(simpler.conclusion.args[0])
+        parts = conjuncts(simpler.conclusion.args[:1])
         return followed(bounding.all_beyond(*(self._solved(part, domain) for part in parts)), simpler)
 
     def _solved(self, condition: sp.Basic, domain: Domain) -> Proved:
