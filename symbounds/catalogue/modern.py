@@ -202,6 +202,7 @@ PAC_BAYES = {
         works.THIEMANN.via("notes that derive it from PAC-Bayes-kl"),
         radius_bound("pac-bayes-risk", (R_hat + _BUDGET / rate) / (1 - rate / 2), [n >= 8, KL >= 0, rate < 2]),
         [*_POSTERIOR, _OBSERVED, "The rate lambda may depend on the sample too."],
+        random=[rate],
     ),
 }
 

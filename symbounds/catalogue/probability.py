@@ -134,6 +134,7 @@ CONCENTRATION = {
         works.CLOPPER_PEARSON.via("Sandler and Dirac, Tales from the Binomial Tail (Groundlight blog)"),
         _test_set(k / n, BinomialTail(n, k, epsilon), k >= 0, k < n),
         [IID, FIXED, _limit("its number of errors for k")],
+        random=[k],
     ),
     "binomial-two-sided": Entry(
         "The exact two-sided tail of a fixed classifier",
@@ -158,6 +159,7 @@ CONCENTRATION = {
             k < n * epsilon,
         ),
         [IID, FIXED, "Its losses lie in [0, 1].", _limit("their sum, rounded up, for k")],
+        random=[k],
     ),
     "split-conformal": Entry(
         "Coverage of split conformal prediction, given the calibration set",
@@ -293,6 +295,7 @@ MARTINGALES = {
             exp(-(epsilon**2) / (2 * (v + c * epsilon / 3))),
         ),
         [_MARTINGALE, "Each difference lies in [-c, c], and V_n is the sum of their conditional variances."],
+        random=[symbols("V_n")],
     ),
     "normal-mixture": Entry(
         "The two-sided normal mixture boundary",

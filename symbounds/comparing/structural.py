@@ -13,6 +13,7 @@ from symbounds.catalogue import index
 from symbounds.concepts.base import ConceptClass, is_collection, read_count
 from symbounds.concepts.registry import concept_class
 from symbounds.concepts.supply import with_growth
+from symbounds.export.subjects import sized_by_n
 from symbounds.expr.errors import DomainError, Impossible, SymboundsError
 from symbounds.expr.precision import as_mpf, context
 from symbounds.kernel.evaluation.exact import to_mpf
@@ -21,6 +22,7 @@ from symbounds.theory.arguments import Value
 from symbounds.theory.inputs import check_values, shown, warn
 from symbounds.theory.roles import ACCURACY, DIMENSION, FAILURE_PROBABILITY, SAMPLE_SIZE, default_domain, letters
 from symbounds.theory.theorem import Theorem
+from symbounds.theory.values import safely_rounded
 
 _UNIFORM = ("uniform", "uniform-one-sided")
 
@@ -48,8 +50,9 @@ class Level:
         name = self.concepts if isinstance(self.concepts, ConceptClass) else f"h = {self.concepts}"
         if self.penalty is None:
             return f"{name}: no bound, since {self.reason}"
-        error, penalty, bound = (mpmath.nstr(x, 6) for x in (to_mpf(self.error), self.penalty, self.bound))
-        return f"{name}: risk <= {error} + {penalty} = {bound}"
+        exact = sp.Rational(sp.Float(self.penalty, 30))
+        penalty, bound = (safely_rounded(x, {}, 1, 6) for x in (exact, self.error + exact))
+        return f"{name}: risk <= {mpmath.nstr(to_mpf(self.error), 6)} + {penalty} = {bound}"
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,8 @@ def srm(
     if not (is_upper and (bound.setting in _UNIFORM or not (bound.setting or bound.source))):
         raise Impossible(f"srm takes an upper bound of the setting {' or '.join(_UNIFORM)}, such as vc-confidence.")
     bound.require_constants()
-    bound.require_delta("srm")
+    bound = sized_by_n(bound, ())
+    bound.require_level("srm")
     classes = list(map(_concepts, _listed(classes, "classes")))
     errors = list(map(_error, _listed(errors, "training errors", len(classes))))
     values = {SAMPLE_SIZE: read_value(n), FAILURE_PROBABILITY: read_value(delta)}

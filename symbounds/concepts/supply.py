@@ -108,7 +108,7 @@ def _supply_theorem(theorem: Theorem, other: Theorem) -> Theorem:
 
 
 def _put(theorem: Theorem, x: sp.Symbol, value: sp.Expr, conditions: Iterable[sp.Basic], *words: str) -> Theorem:
-    _refuse_tolerance(theorem, value)
+    _require_fixed(theorem, value)
     result = theorem.subs(x, value)
     conditions = [*result.stated_conditions, *map(result.renaming.outward, conditions)]
     return result.revised(conditions=conditions, hypotheses=(*result.stated_hypotheses, *words))
@@ -118,7 +118,7 @@ def _supply_growth(theorem: Theorem, formula: sp.Expr, conditions: list[sp.Basic
     """`formula` bounds the growth function at n points, under the `conditions`. Both are in plain symbols."""
     if not theorem.stand_ins or theorem.kind != "upper":
         raise Impossible(f"{theorem.name} is not an upper bound with a growth function S(n) left to supply.")
-    _refuse_tolerance(theorem, formula)
+    _require_fixed(theorem, formula)
     # A growth function is only ever taken at a whole number.
     known = Domain().assuming(*(c for c in conditions if c != is_integer(SAMPLE_SIZE))).conditions()
     (h,), own = theorem.dimension, {x: theorem.renaming.outward(x) for x in _arguments(formula, *conditions)}
@@ -142,7 +142,8 @@ def _supply_growth(theorem: Theorem, formula: sp.Expr, conditions: list[sp.Basic
     return theorem.derived(reason, hypotheses=list(dict.fromkeys(hypotheses)), dimension=(), **parts)
 
 
-def _refuse_tolerance(theorem: Theorem, figure: sp.Expr) -> None:
+def _require_fixed(theorem: Theorem, figure: sp.Expr) -> None:
+    theorem.require_fixed("a class", figure)
     shared = (x for x in _arguments(figure) if plain(x) in theorem.domain.symbols and usual_role(x).is_tolerance)
     if name := min(map(str, shared), default=""):
         raise SymboundsError(f"a class cannot depend on {name}.")

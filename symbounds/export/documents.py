@@ -129,6 +129,9 @@ def _worded(theorem: Theorem, words: dict[str, Any]) -> Theorem:
         # A conclusion that speaks of the failure probability takes the place of the tail.
         level = theorem.stated_relation.gts.free_symbols - theorem.stated_bound.free_symbols
         words = words | ({"subject": None} if spoken_of(level, [outcome.template]) else {})
+    if theorem.kind == "upper" and not theorem.likely and EPSILON not in formula_symbols(theorem):
+        # What a setting guarantees is said with epsilon, for which this formula has another letter.
+        words = words | {"setting": None}
     return theorem.revised(**words | {"hypotheses": (*words.get("hypotheses", ()), *theorem.stated_hypotheses)})
 
 

@@ -19,7 +19,7 @@ from symbounds.expr.steps import Branch, Heading, Solving, Step, is_range_end, l
 from symbounds.theory.provenance import Source
 from symbounds.theory.settings import SAMPLE_COMPLEXITY, SETTINGS, is_value_of
 from symbounds.theory.solution import Solution
-from symbounds.theory.statements.words import Remark, without_remarks
+from symbounds.theory.statements.words import Remark, says_chance, without_remarks
 from symbounds.theory.theorem import Theorem
 from symbounds.typeset.writers import Latex, Markdown, joined
 
@@ -58,7 +58,7 @@ class Outline:
         yield self._proof(own, self.kind, label)
         if source := theorem.source:
             credit = f"; credited there to {write.escape(source.credit).rstrip('.')}" * bool(source.credit)
-            yield f"{write.emphasis('Source.')} {self._citation(source)}{credit}."
+            yield f"{write.emphasis('Source.' if theorem.title else 'Derived from')} {self._citation(source)}{credit}."
         for correction in published_corrections(theorem):
             differs = " differs. " if correction.printed is None else f" prints{write.display(correction.printed)}"
             text = f"The text of {self._citation(correction.where)}, which we know only from an OCR scan,{differs}"
@@ -99,7 +99,7 @@ class Outline:
         sentences = self._setting([c for c in free if c not in self.of_target])
         then = phrase("Then" if sentences else "We have")
         if self.lead:
-            then = phrase("Then, " * bool(sentences), _continued(self.lead, bool(sentences)))
+            then = phrase("Then, " * bool(sentences), self._leading(bool(sentences)))
         elif theorem.kind != "fact" and theorem.subject is None:
             then = phrase("Then ", self._goal(), " only if" if theorem.kind == "lower" else " whenever")
         elif self.is_size and theorem.setting:
@@ -108,6 +108,13 @@ class Outline:
             then = phrase(then, ", with probability at least ", theorem.confidence, ",")
         remarks = (write.prose(text) for text in theorem.hypotheses if isinstance(text, Remark))
         return joined(*sentences, self._displayed(then, theorem.statement, "."), *remarks)
+
+    def _leading(self, is_inside: bool) -> Step:
+        """The user's conclusion, and then the probability of the formula unless it names that itself."""
+        lead, risk = self.lead or Step(""), self.theorem.risk
+        if risk is not None and not says_chance(lead.template, risk):
+            lead = phrase(lead.template.rstrip(",:."), ", with probability at least ", 1 - risk, ",")
+        return _continued(lead, is_inside)
 
     def _goal(self) -> Step:
         """What the inverted forms are sufficient or necessary for."""
@@ -122,7 +129,7 @@ class Outline:
             return phrase(theorem.stated_relation)
         goal = phrase(build(sp.Le, theorem.subject, theorem.stated_relation.gts))
         if self.lead:
-            return phrase(_continued(self.lead, True), " ", goal)
+            return phrase(self._leading(True), " ", goal)
         return goal if level is None else phrase(goal, " with probability at least ", level)
 
     def _inequality(self) -> str:
@@ -188,7 +195,10 @@ def _merged(solutions: Sequence[Solution]) -> list[Step]:
     # The theorem's own proof has been given. A relaxed form comes after the exact one, and goes on from it.
     derivations = {s.variable: s.steps[len(_shared(s.theorem.stated_steps, s.steps)) :] for s in solutions}
     if len(derivations) < 2:
-        return [step for steps in derivations.values() for step in steps]
+        told = [step for steps in derivations.values() for step in steps]
+        # There is nothing to solve in an inequality that has the unknown alone on one side.
+        is_solved = len(told) == 2 and any(s.relation.reversed == s.theorem.relation for s in solutions)
+        return told[:1] if is_solved else told
     told = list(takewhile(lambda step: not isinstance(step, Branch), _shared(*derivations.values())))
     while told and (type(told[-1]) is not Step or told[-1].formula is None):
         told.pop()

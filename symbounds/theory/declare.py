@@ -22,7 +22,7 @@ from symbounds.theory.inputs import conditions_from, log_name_in, name_of, quant
 from symbounds.theory.roles import DIMENSION, FAILURE_PROBABILITY, SAMPLE_SIZE, default_domain, is_empirical, letters
 from symbounds.theory.settings import setting_named
 from symbounds.theory.statements.base import with_needs
-from symbounds.theory.statements.words import own_words
+from symbounds.theory.statements.words import own_words, says_chance
 from symbounds.theory.theorem import Theorem, make_theorem
 
 
@@ -63,7 +63,8 @@ def bound(
     relation, subject, risk = demand.relation, demand.subject, demand.risk
     if not relation.free_symbols:
         raise SymboundsError("this bound has no symbol left in it, so there is nothing to solve for.")
-    if subject is not None and risk is None and not conclusion and any(map(is_empirical, letters(relation, subject))):
+    is_told = says_chance(conclusion, FAILURE_PROBABILITY)
+    if subject is not None and risk is None and not is_told and any(map(is_empirical, letters(relation, subject))):
         # R <= R_hat + f(delta) is never sure. Unless the user has words for that, it fails with probability delta.
         risk = next((x for x in relation.lhs.free_symbols if plain(x) == FAILURE_PROBABILITY), None)
 
@@ -89,11 +90,13 @@ def bound(
         size=renaming.outward(sizes[0] if sizes else SAMPLE_SIZE),
         name=str(name),
         kind=kind,
-        setting=setting,
         log_name=log_name_in(reading),
         for_all=list(map(name_of, reading.for_all)) if subject is None else (),
         **words,
     )
+    if setting and kind == "upper":
+        theorem.revised(outcome=None).require_level(f'the setting "{setting}"')
+    theorem = theorem.revised(setting=setting)
     if demand.given and (likely := theorem.guarantee):
         # "With probability at least" before an inequality would leave out what that probability is conditional on.
         return theorem.revised(subject=None, risk=None, likely=replace(likely, given=demand.given))

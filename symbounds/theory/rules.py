@@ -39,7 +39,7 @@ from symbounds.theory.guarantees import as_fact, concluded, deviation_of, needed
 from symbounds.theory.inputs import conditions_from, name_of, quantity_from, refuse_dependence
 from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, is_empirical, usual_role
 from symbounds.theory.settings import SETTINGS, chance_of, setting_named, worded
-from symbounds.theory.statements.likely import UNNAMED, Likely, deviation_in
+from symbounds.theory.statements.likely import UNNAMED, Likely, NoDeviation, deviation_in, is_mean, term_of
 from symbounds.theory.statements.words import for_each, with_values, without_remarks
 from symbounds.theory.theorem import Theorem
 from symbounds.typeset.printing import to_text
@@ -48,6 +48,10 @@ from symbounds.typeset.printing import to_text
 FIXED = "The classifier is chosen before the sample is seen."
 ERM = "The learnt classifier minimises the empirical error over the class."
 _UNIFORM = "The bound that this is derived from is one on |R - R_hat| for all classifiers of the class at once."
+_MEANING = (
+    "The conclusion that we start from ({}) means that the deviation is at most epsilon with probability at least "
+    "1 - delta."
+)
 _TWO = worded("sum of the two deviations", Spelled("sum", r"\text{the sum of the two deviations}"))
 
 
@@ -75,7 +79,9 @@ def union_bound(theorem: Theorem, over: Value | Formula, weights: Formula | Sequ
         each = ", and each meets these hypotheses with the same constants" * bool(hypotheses)
         hypotheses += (f"There are at most {most} cases{each}.",)
     step, likely = phrase("by a union bound over ", size, " events"), likely and replace(likely, has_cases=True)
-    setting = theorem.setting and SETTINGS[theorem.setting].uniform
+    # What a classifier's own sample decides, as it does its variance, makes no bound on a supremum over the class.
+    is_shared = not any(map(theorem.is_random, theorem.formula_symbols))
+    setting = SETTINGS[theorem.setting].uniform if theorem.setting and is_shared else None
     return concluded(theorem, fact, step, "union", likely, setting, hypotheses=hypotheses)
 
 
@@ -116,7 +122,8 @@ def _weighted_union(
     if moving_with(weight, [index]):
         hypotheses += (f"The weights {to_text(weight)} are fixed beforehand, are positive, and add up to at most 1.",)
     step = phrase("by a union bound over ", index, " with the weights ", weight)
-    likely = (each := _of_each(theorem)) and replace(each, indices=(*each.indices, index))
+    running = sp.Tuple(index, *ordered(symbols - {index}))
+    likely = (each := _of_each(theorem)) and replace(each, indices=(*each.indices, running))
     return concluded(theorem, fact, step, "union", likely, hypotheses=hypotheses)
 
 
@@ -142,7 +149,7 @@ def _of_each(theorem: Theorem) -> Likely | None:
     chance = None if theorem.setting else theorem.chance
     if chance is None:
         return guarantees.guarantee_of(theorem)
-    with suppress(Impossible):
+    with suppress(NoDeviation):
         if depends(chance.body, ACCURACY):
             return guarantees.guarantee_of(theorem)
     return Likely(nodes.Indicator(chance.body), sp.S.Zero, theorem.own(FAILURE_PROBABILITY), given=tuple(chance.given))
@@ -152,11 +159,11 @@ def erm_excess(theorem: Theorem) -> Theorem:
     """From a two-sided uniform deviation to the excess risk of empirical risk minimisation, at most twice as large."""
     epsilon, likely = deviation_of(theorem, "the step to excess risk")
     factor, whole = _factored(likely.deviation if likely else UNNAMED)
-    deviation = _term(whole).body if _is_mean(whole) else whole
+    deviation = term_of(whole).body if is_mean(whole) else whole
     if theorem.setting not in (None, "uniform"):
         raise Impossible(f'excess risk follows from the setting "uniform", and {theorem.name} is "{theorem.setting}".')
     if _is_one_sided(deviation):
-        raise Impossible(f"excess risk needs a bound on both sides, and {to_text(opened(deviation))} is one.")
+        raise Impossible(f"excess risk needs a bound on both sides, and {to_text(opened(deviation))} is one-sided.")
     settings = ["uniform", "fixed"] if likely and likely.has_cases else ["uniform"]
     wanted = [x.args[1] for x in (UNNAMED, *(SETTINGS[name].deviation for name in settings))]
     is_other = any(x.args[1] not in wanted for x in opened(deviation).atoms(Worded))
@@ -169,12 +176,12 @@ def erm_excess(theorem: Theorem) -> Theorem:
         below = build(sp.Le, Deviation(Str("excess risk")), twice.conclusion.deviation)
         fact = probability.smaller_deviation(twice, logic.cite("empirical risk minimisation", below, Domain()))
     excess, setting = theorem.deviation_in("excess"), "excess" if factor == 1 else None
-    if _is_mean(whole):
+    if is_mean(whole):
         excess, setting = Expectation(excess), None
     likely = likely and replace(likely, deviation=factor * excess, has_cases=False)
     step = Step("as the minimiser's excess risk is at most twice the uniform deviation")
     # That a user's deviation is the uniform one is a hypothesis, unless it is written as a supremum.
-    is_claimed = deviation == UNNAMED or not isinstance(_term(deviation), Worded | nodes.Supremum)
+    is_claimed = deviation == UNNAMED or not isinstance(term_of(deviation), Worded | nodes.Supremum)
     hypotheses = (*_hypotheses(theorem, {epsilon: epsilon / 2}), *[_UNIFORM] * is_claimed, ERM)
     return concluded(theorem, fact, step, "erm", likely, setting, hypotheses=hypotheses)
 
@@ -186,17 +193,23 @@ def _factored(deviation: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return (sp.Mul(*factor), sp.Mul(*rest)) if rest else (sp.S.One, deviation)
 
 
-def _is_one_sided(deviation: sp.Expr) -> bool:
-    """Whether it is written as a difference, other than one that stands alone in bars."""
+def _innermost(deviation: sp.Expr) -> sp.Expr:
+    """What a deviation is the supremum of, or itself."""
     term = evaluated(opened(deviation))
     while isinstance(term, nodes.Supremum | Worded):
         term = term.args[0] if isinstance(term, Worded) else term.body
+    return term
+
+
+def _is_one_sided(deviation: sp.Expr) -> bool:
+    """Whether it is written as a difference, other than one that stands alone in bars."""
+    term = _innermost(deviation)
     return not isinstance(term, sp.Abs | nodes.Norm) and any(node.is_Add for node in sp.preorder_traversal(term))
 
 
 def _of_one_hypothesis(theorem: Theorem) -> list[sp.Symbol]:
     """The symbols of the formula that are the deviation's risks, or that take the hypothesis which it is about."""
-    inside = symbols_within(theorem.subject_terms[:1])
+    inside = symbols_within(theorem.bounded)
     values = (term for term in map(term_behind, inside) if isinstance(term, nodes.Applied))
     arguments = {x for term in values for x in sp.Tuple(*term.arguments).free_symbols} & inside
     varying = {x for x in arguments if not (usual_role(x).is_count or usual_role(x).is_tolerance)}
@@ -213,8 +226,8 @@ def rescale(theorem: Theorem, factor: Value | Formula) -> Theorem:
         fact = probability.scale_deviation(as_fact(theorem), scale)
         fact = with_defaults(fact, scale.free_symbols - theorem.free_symbols)
     step, parts = phrase("multiplying the deviation by ", scale), {}
-    if likely and _is_mean(likely.deviation):
-        mean = _term(likely.deviation)
+    if likely and is_mean(likely.deviation):
+        mean = term_of(likely.deviation)
         likely = replace(likely, deviation=Expectation(scale * mean.body, mean.under, mean.given))
     elif likely:
         likely = replace(likely, deviation=scale * likely.deviation)
@@ -289,7 +302,7 @@ def _summed(first: Likely | None, second: Likely | None) -> Likely | None:
     beside, has_cases = tuple(dict.fromkeys(first.beside + second.beside)), first.has_cases or second.has_cases
     # Two deviations that go by one name need not be the same.
     deviation = _TWO if first.deviation == second.deviation else first.deviation + second.deviation
-    indices = tuple(x for x in first.indices if x in second.indices)
+    indices = tuple(ours + theirs[1:] for ours in first.indices for theirs in second.indices if ours[0] == theirs[0])
     return replace(first, deviation=deviation, beside=beside, indices=indices, has_cases=has_cases)
 
 
@@ -310,7 +323,7 @@ def tail_to_expectation(theorem: Theorem) -> Theorem:
     subject = Expectation(worded("Z") if deviation == UNNAMED else deviation, getattr(chance, "under", ()), given)
     by_jensen = any(s.rule is totals.concave_mean for s in mean.walk()) or mean.terms == (2,)
     step = Step("integrating the tail" + ", and applying Jensen's inequality" * by_jensen)
-    hypotheses = for_each(without_remarks(theorem.stated_hypotheses), [epsilon, delta])
+    hypotheses = for_each(_hypotheses(theorem, {}), [epsilon, delta])
     return concluded(theorem, fact, step, "mean", bound=mean.conclusion.level, subject=subject, hypotheses=hypotheses)
 
 
@@ -352,9 +365,9 @@ def expectation_to_tail(theorem: Theorem) -> Theorem:
     """Markov's inequality: from a bound on the mean of a deviation that is not negative, to its tail."""
     guarantees.require_upper(theorem, "Markov's inequality")
     epsilon, delta = theorem.own(ACCURACY), theorem.own(FAILURE_PROBABILITY)
-    mean, target = _term(theorem.subject), getattr(theorem.stated_relation, "gts", sp.true)
+    mean, target = term_of(theorem.subject), getattr(theorem.stated_relation, "gts", sp.true)
     if mean is None and theorem.likely and theorem.likely.level == target:
-        mean = _term(theorem.likely.deviation)
+        mean = term_of(theorem.likely.deviation)
     if is_bare := mean is None and not (
         theorem.setting or theorem.likely or theorem.bounds_size or hidden_values(target)
     ):
@@ -367,7 +380,9 @@ def expectation_to_tail(theorem: Theorem) -> Theorem:
         nonnegative = logic.cite("a hypothesis", compared(fact.conclusion.deviation, ">="), Domain())
         fact = with_defaults(probability.markov(fact, nonnegative, epsilon, delta), {epsilon, delta})
     deviation = "Z, whose mean is bounded," if is_bare else to_text(opened(mean.body))
-    hypotheses = (*for_each(theorem.stated_hypotheses, [target]), f"The deviation {deviation} is not negative.")
+    hypotheses = for_each(theorem.stated_hypotheses, [target])
+    if not isinstance(_innermost(mean.body), sp.Abs | nodes.Norm):
+        hypotheses += (f"The deviation {deviation} is not negative.",)
     subject = chance_of(build(sp.Gt, mean.body, epsilon), mean.under, mean.given)
     return concluded(theorem, fact, Step("by Markov's inequality"), "tail", hypotheses=hypotheses, subject=subject)
 
@@ -375,32 +390,28 @@ def expectation_to_tail(theorem: Theorem) -> Theorem:
 def _risk_of(theorem: Theorem, rule: str) -> sp.Symbol:
     """Delta, once it is clear that the theorem fails with at most that probability."""
     guarantees.require_upper(theorem, rule)
-    if _is_mean(theorem.subject):
+    if is_mean(theorem.subject):
         raise Impossible(f"{rule} takes a bound that holds with high probability, and {theorem.name} is on a mean.")
     return needed_symbol(theorem, FAILURE_PROBABILITY)
 
 
 def _hypotheses(theorem: Theorem, values: Values) -> tuple[str, ...]:
-    """A rule uses its theorem at another level or risk, and needs the hypotheses there."""
-    return with_values(without_remarks(theorem.stated_hypotheses), values)
+    """A rule uses its theorem at another level or risk, and needs the hypotheses there.
+
+    That a conclusion in the user's words is about a deviation and its chance is one more.
+    """
+    hypotheses, told = without_remarks(theorem.stated_hypotheses), theorem.stated_outcome
+    if told and theorem.is_bare and theorem.guarantee:
+        return (*with_values(hypotheses, values), _MEANING.format(told.render(to_text).rstrip(".")))
+    return with_values(hypotheses, values)
 
 
 def _fixed(theorem: Theorem, given: object, what: str) -> sp.Expr:
     """A rule's argument, in the theorem's symbols."""
-    value = theorem.own(quantity_from(given))
-    for x in filter(theorem.is_random, ordered(value.free_symbols)):
-        raise Impossible(f"{what} is fixed beforehand, so it cannot depend on {x}.")
+    theorem.require_fixed(what, value := theorem.own(quantity_from(given)))
     return value
 
 
 def _demand(condition: sp.Basic, theorem: Theorem, rule: str) -> None:
     if decided(condition, Domain().assuming(*theorem.stated_conditions)) is False:
         raise Impossible(f"{rule}, not {to_text(condition.lhs)}.")
-
-
-def _term(subject: sp.Basic | None) -> sp.Basic:
-    return term_behind(subject) if isinstance(subject, sp.Symbol) else subject
-
-
-def _is_mean(subject: sp.Basic | None) -> bool:
-    return isinstance(_term(subject), Expectation)

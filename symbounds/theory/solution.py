@@ -30,7 +30,7 @@ from symbounds.theory.arguments import Given, Number, Value, Values
 from symbounds.theory.inputs import check_values, warn
 from symbounds.theory.settings import SETTINGS
 from symbounds.theory.statements.base import Statement, normal_conditions
-from symbounds.theory.statements.stated import Stated, equations
+from symbounds.theory.statements.stated import Stated, putting
 from symbounds.theory.values import Answer, answer, as_necessary, certifying, intervals
 from symbounds.typeset.printing import to_text
 from symbounds.typeset.writers import Steps
@@ -285,7 +285,7 @@ class Solution(Statement, Generic[T]):
         expr = substitute(self.complete_expr, values)
         # A case that numbers have decided is no condition any more.
         has_exits = bool(self._exits) and expr.is_Piecewise and all(case.cond.free_symbols for case in expr.args[:-1])
-        step = phrase("putting ", equations(values), " gives", formula=relation(variable, self.side, self.strict, expr))
+        step = phrase(putting(values), " gives", formula=relation(variable, self.side, self.strict, expr))
         result = replace(self, variable=variable, theorem=theorem, derivation=(*self.derivation, step))
         return replace(result, complete_expr=expr, has_exits=has_exits, provisos=provisos)
 

@@ -36,6 +36,7 @@ from symbounds.typeset.printing import to_text
 T = TypeVar("T", bound=Stated)
 
 MOST_GRID_POINTS = 200
+_AT_BEST = "Here {0} is chosen to make the bound best; if no choice does, this is so for every {0}."
 _JUMPS, _SECONDS = (sp.Piecewise, sp.floor, sp.ceiling, sp.sign), 5.0
 
 
@@ -59,11 +60,11 @@ def optimized(theorem: T, names: Variable | Sequence[Variable], grid: Sequence[V
         best, facts = node, ()
     found = solved_extremum(node, domain) if facts and len(variables) == 1 else None
     argument = theorem.renaming.outward(found[1].argument) if found else None
-    if argument is not None and argument.is_infinite and not _is_bare(theorem):
+    if argument is not None and argument.is_infinite and not theorem.is_bare:
         raise Impossible(f"{theorem.label} only improves as {own[0]} grows, so no value is best. Solve for it.")
     new, domain, ties = _with(link, body, best), facts[0].domain if facts else domain, []
     # A bound holds in the limit too, but a bare condition must be met by some value.
-    is_condition = theorem.kind == "upper" and _is_bare(theorem) and (kind is Infimum) == (body == link.lts)
+    is_condition = theorem.kind == "upper" and theorem.is_bare and (kind is Infimum) == (body == link.lts)
     reached = attained(node, domain) if is_condition and not is_strict(link) else sp.true
     # Short of a closed form that says otherwise, what is compared with delta is taken to bound a probability.
     if reached is not sp.true and not (link.gts == FAILURE_PROBABILITY and isinstance(reached, Exists)):
@@ -74,7 +75,7 @@ def optimized(theorem: T, names: Variable | Sequence[Variable], grid: Sequence[V
     optima = (*theorem.optima, *[theorem.renaming.outward(node)] * bool(facts))
     tuned = _replaced(theorem, link, new, domain, steps, body in link.args, optima=optima, ties=ties)
     if argument is None or argument.is_infinite or argument.is_Piecewise:
-        return tuned.revised(hypotheses=for_each(tuned.hypotheses, own))
+        return tuned.revised(hypotheses=for_each(tuned.hypotheses, own, _AT_BEST))
     return tuned.revised(**tuned.words_at({own[0]: argument}))
 
 
@@ -82,14 +83,9 @@ def _limits(theorem: Stated, variables: list[sp.Symbol]) -> list[sp.Basic]:
     return [c for c in theorem.domain.inequalities() if c.has(*variables)]
 
 
-def _is_bare(theorem: Stated) -> bool:
-    """Whether it is an inequality and no more, which says nothing of what it guarantees."""
-    return theorem.subject is None and not (theorem.setting or theorem.likely)
-
-
 def _guaranteed(theorem: Stated) -> set[sp.Symbol]:
-    """The symbols on which the bounded quantity depends."""
-    terms = sp.Tuple(*theorem.subject_terms, *theorem.bounded)
+    """The symbols on which the bounded quantity depends, or the weights of a union over it."""
+    terms = sp.Tuple(*theorem.subject_terms, *theorem.bounded, *getattr(theorem.likely, "indices", ()))
     worded = (x for term in terms.atoms(Worded) for x in every_symbol(term))
     return {*map(plain, (*symbols_within(terms), *worded)), *letters(*theorem.defining)}
 
@@ -134,9 +130,7 @@ def _with(link: sp.Basic, body: sp.Expr, best: sp.Expr) -> sp.Basic:
 
 def _refuse_random(theorem: Stated, body: sp.Expr, variables: list[sp.Symbol]) -> None:
     """A bound that holds with high probability for each fixed value need not hold for one chosen after the sample."""
-    if theorem.kind != "upper" or (_is_bare(theorem) and FAILURE_PROBABILITY not in theorem.domain.symbols):
-        return
-    for x in variables:
+    for x in (x for x in variables if theorem.fixes_parameters and x not in theorem.random):
         moving = split(split(body, x, sp.Add)[1], x, sp.Mul)[1]
         limits = (c for c in theorem.domain.constraints if x in c.free_symbols)
         for y in ordered(theorem.renaming.outward(sp.Tuple(moving, *limits)).free_symbols):
@@ -168,7 +162,7 @@ def _on_grid(
     step = phrase(f"by a union bound over {len(points)} values of ", x, ", of which we take the best")
     union = _replaced(theorem, link, new, domain.without(x).assuming(*limits), [step], body in link.args)
     hypotheses = with_values(union.hypotheses, {delta: delta / len(points)})
-    return union.revised(hypotheses=for_each(hypotheses, [x], " of the grid"))
+    return union.revised(hypotheses=for_each(hypotheses, [x], "This is so for every {} of the grid."))
 
 
 def _grid_point(theorem: Stated, x: sp.Symbol, value: Value) -> sp.Expr:
@@ -217,7 +211,7 @@ def for_every(theorem: T, names: Variable | Sequence[Variable], unknown: sp.Symb
     limits = _limits(theorem, variables)
     scope = phrase(" for all ", sp.And(*limits) if limits else series(variables))
     steps = [*(step for fact in facts for step in steps_of(fact)), phrase("as it is to hold", scope)]
-    outcome = phrase(link, scope).map(theorem.renaming.outward) if _is_bare(theorem) else None
+    outcome = phrase(link, scope).map(theorem.renaming.outward) if theorem.is_bare else None
     ties = list(map(theorem.renaming.outward, ties))
     return _replaced(theorem, link, new, domain, steps, False, outcome=theorem.stated_outcome or outcome, ties=ties)
 

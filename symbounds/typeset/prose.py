@@ -42,7 +42,7 @@ _OPERATORS = {word: f.latex for f in FUNCTIONS.values() if f.bare for word in f.
 _OPERATORS |= {"log": r"\log", "log2": r"\log_2"}
 # These are English words too, and are mathematics only before a bracket.
 _CALLS = {name: "\\" + name for name in ("min", "max", "sup", "inf", "sqrt")}
-_CALLS |= {name: rf"\operatorname{{{name}}}" for name in ("sgn", "sign", "kl", "floor", "ceil")}
+_CALLS |= {name: rf"\operatorname{{{name}}}" for name in ("abs", "sgn", "sign", "kl", "floor", "ceil")}
 _ARTICLES = ("a", "A", "I")
 _SHORT_WORD = re.compile(r"a[nst]|and|b[ey]|for|i[fnst]|not?|o[fnr]|one|per|so|the|tw?o|st|[nr]d|th|[A-Z].*")
 # The word at \0 stands beside a sign other than a hyphen, or is alone in the brackets of a function.
@@ -103,6 +103,8 @@ def _token(found: re.Match[str], spell: Callable[[str], str], names: Collection[
     before, after = found.string[: found.start()][-20:], found.string[found.end() :][:40]
     following = next(iter(_TOKEN.finditer(after)), [""])[0]
     is_english = word in _ARTICLES or (word.islower() and not re.search(r"\bis\s*$", before))
+    # A Greek letter stays a word in the name of a distribution, as in sub-gamma and chi-square.
+    is_spelt_out = len(word) > 2 and (before.endswith("sub-") or after.startswith("-squar"))
     if kind != "word":
         is_times = word == "*" and re.search(r"[\w)\]}]\s*$", before) and following[:1].isalpha()
         tex = number_latex(word) if kind == "number" else "" if is_times else tex
@@ -114,7 +116,7 @@ def _token(found: re.Match[str], spell: Callable[[str], str], names: Collection[
         kind, tex = "function", _OPERATORS[word]
     elif (word in _CALLS and after[:1] == "(") or (word == "sum" and "_" in following[1:]):
         kind, tex = "function", _CALLS.get(word, r"\sum")
-    elif (_is_name(word) and word not in _ARTICLES) or (word in names and not is_english):
+    elif (_is_name(word) and word not in _ARTICLES and not is_spelt_out) or (word in names and not is_english):
         kind, tex = "name", spell(word)
     elif _IN_FORMULA.search(f"{before}\0{after}"):
         if word in names or word in _ARTICLES:

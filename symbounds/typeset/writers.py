@@ -167,9 +167,9 @@ def _is_definition(formula: sp.Basic) -> bool:
 
 @dataclass(frozen=True)
 class Markup(Writer):
-    """Formulas are LaTeX between dollar signs. `own` are the names that the theorem spells, and the user has not."""
+    """Formulas are LaTeX between dollar signs. `own` are the spellings that the theorem has, and that are kept."""
 
-    own: frozenset[str] = frozenset()
+    own: frozenset[tuple[str, str]] = frozenset()
 
     def about(self, symbols: Collection[sp.Symbol]) -> Self:
         """This writer for one theorem. A symbol whose letter the notation gives to another gets a tilde."""
@@ -180,16 +180,18 @@ class Markup(Writer):
         taken = {tex for name, tex in asked.items() if name in own}
         kept = {name: rf"\tilde{{{tex}}}" if tex in taken else tex for name, tex in own.items() if name not in asked}
         spelt = {name: tex for name, tex in kept.items() if tex != default_spelling(name)}
-        notation = Notation(spelt | asked, self.notation.log)
-        return replace(self, notation=notation, names=frozenset(own), own=frozenset(spelt), defined={}, labels={})
+        notation, as_typed = Notation(spelt | asked, self.notation.log), frozenset(spelt.items() & own.items())
+        return replace(self, notation=notation, names=frozenset(own), own=as_typed, defined={}, labels={})
 
     def spell(self, name: str) -> str:
         return dict(self.notation.symbols).get(canonical_name(name)) or self.respelt(default_spelling(name))
 
     def respelt(self, tex: str) -> str:
         r"""Ready LaTeX, such as \hat{R}_n, in the user's notation."""
-        asked = ((default_spelling(name), new) for name, new in self.notation.symbols if name not in self.own)
-        changes = {old: new if len(new) == 1 else f"{{{new}}}" for old, new in asked if old != new}
+        asked = (pair for pair in self.notation.symbols if pair not in self.own)
+        # Epsilon may have been typed in either of its shapes.
+        olds = ((old, new) for name, new in asked for old in (default_spelling(name), "\\" * (len(name) > 1) + name))
+        changes = {old: new if len(new) == 1 else f"{{{new}}}" for old, new in olds if old != new}
         return _LETTER.sub(lambda letter: changes.get(letter[0], letter[0]), tex)
 
     def inline(self, tex: str) -> str:

@@ -88,7 +88,7 @@ def test_a_substitution_reaches_that_probability(delta, level):
 
 @pytest.mark.parametrize("words", ["With probability at least 1 - 2*delta,", "But for a chance of 2*delta,"])
 def test_a_rule_takes_no_probability_for_granted_beside_a_conclusion(words):
-    with pytest.raises(sb.Impossible, match="here that is left to the words"):
+    with pytest.raises(sb.Impossible, match="End the formula with its probability"):
         sb.union_bound(sb.bound(RISK, conclusion=words), "K")
 
 

@@ -18,7 +18,31 @@ def doubled(key):
     return theorem(key).subs(epsilon="2*epsilon")
 
 
+def until(last):
+    return union_bound(theorem("hoeffding"), f"1 <= n <= {last}", f"1/{last}")
+
+
+FAST = "R <= R_hat + sqrt(R_hat*ln(1/delta)/n) + ln(1/delta)/n w.p. >= 1 - delta"
+SLOW = "R <= R_hat + sqrt(ln(h/delta)/m)"
 SAID = {
+    "an observed error": (lambda: bound(FAST).subs(R_hat=0), r"We assume \hat{R} = 0."),
+    "a rate from the sample": (lambda: theorem("pac-bayes-lambda").subs({"lambda": "R_hat"}), "may depend on the"),
+    "each classifier's variance": (lambda: union_bound(theorem("empirical-bernstein"), "K"), r"cases, R(\phi) -"),
+    "a conclusion without a chance": (lambda: bound(SLOW, conclusion="for each h,"), "h, with probability at least"),
+    "another kind of conclusion": (
+        lambda: union_bound(bound("s >= ln(1/delta)/epsilon", conclusion="it is (epsilon, delta)-private"), "K"),
+        "-private) means that the deviation is at most",
+    ),
+    "a conclusion at another level": (
+        lambda: bound("exp(-n*epsilon) <= delta", conclusion=r"$Z \le \epsilon$").subs(epsilon="2*epsilon"),
+        r"in the conclusion, read 2 \varepsilon for",
+    ),
+    "a tuned algorithm": (
+        lambda: bound("R_T <= 1/eta + T*exp(eta)", hypotheses="The rate is eta.").optimize("eta"),
+        r"Here \eta is chosen to make the bound best",
+    ),
+    "a setting without its letters": (lambda: bound("exp(-n*t) <= delta", setting="fixed"), "Consider the inequality"),
+    "an exponential risk": (lambda: theorem("sub-gamma").subs(delta="exp(-t)"), r"X \le ct + \sqrt{2tv}"),
     "a wider level in a union": (lambda: union_bound(doubled("hoeffding"), "K"), r"(\phi)\vert }{2} is at most"),
     "a wider level of a radius": (lambda: union_bound(doubled("vc-confidence"), "K"), r"cases, \frac{1}{2}\sup"),
     "a wider level of excess risk": (lambda: erm_excess(doubled("finite-uniform")), r"\frac{1}{2}(R(\phi_n) -"),
@@ -80,6 +104,26 @@ SAID = {
     "a fast rate": (lambda: bound(r"R(h) \le 2\hat R(h) + 4\ln(1/\delta)/n"), r"with probability at least 1 - \delta"),
 }
 REFUSED = {
+    "a rate from the posterior": (lambda: theorem("pac-bayes-catoni").subs({"lambda": "sqrt(KL)"}), "depend on KL"),
+    "a sample variance": (lambda: theorem("bernstein").solve("n").subs(sigma="sigma_hat"), "depend on sigma_hat"),
+    "a variance process": (lambda: theorem("freedman").subs(v="V_n"), "depend on V_n"),
+    "a risk from the sample": (lambda: bound(FAST).subs(delta="R_hat"), "depend on R_hat"),
+    "a class from the sample": (lambda: sb.with_growth(theorem("vc-uniform"), "n*R_hat"), "depend on R_hat"),
+    "a horizon": (lambda: until("T").optimize("T"), "T is part of what"),
+    "each classifier's error": (
+        lambda: erm_excess(union_bound(bound("abs(R - R_hat) <= sqrt(R_hat*ln(1/delta)/n) w.p. >= 1 - delta"), "K")),
+        "R_hat varies within it",
+    ),
+    "a mean in words": (lambda: rescale(bound("R_T <= sqrt(T)", conclusion="in expectation,"), 2), "how surely"),
+    "a setting at another risk": (lambda: bound(SLOW + " w.p. >= 1 - 2*delta", setting="fixed"), "that is 2.delta"),
+    "a setting at another level": (
+        lambda: sb.compare("fixed", n=9, delta=0.1, bounds=[r"\Pr[|R - \hat R| > 2\epsilon] \le e^{-n\epsilon}"]),
+        "that is 2.epsilon",
+    ),
+    "a penalty for half the deviation": (
+        lambda: sb.srm([1], [0], n=99, delta=0.1, theorem=rescale(bound(SLOW), "1/2")),
+        "that is 2.epsilon",
+    ),
     "a larger risk": (lambda: union_bound(theorem("hoeffding").subs(delta="2*delta"), "K"), "here that is 2.delta"),
     "part of a tail": (lambda: tail_to_expectation(theorem("freedman")), "only where V_n <= v"),
     "one classifier": (lambda: erm_excess(rescale(theorem("hoeffding"), "M")), "over a whole class"),
@@ -136,6 +180,47 @@ def test_a_ranking_leaves_out_a_bound_at_another_value(fixed):
 
 def test_one_value_of_an_index_is_not_all_of_them():
     assert "at once" not in statement(union_bound(theorem("hoeffding"), "n", "2^(-n)").subs(n=10))
+
+
+@pytest.mark.parametrize(("values", "runs"), [({"T": "n"}, False), ({"delta": "1/n"}, False), ({"T": "2*K"}, True)])
+def test_an_index_runs_only_while_the_weights_and_the_risk_are_constant(values, runs):
+    assert ("at once for all n" in statement(until("T").subs(values))) == runs
+
+
+@pytest.mark.parametrize(
+    ("given", "values", "due"),
+    [
+        (["They are i.i.d. in d dimensions."], {"d": 5}, "They are i.i.d. in 5 dimensions."),
+        (["Z is the mean of X_1, ..., X_n."], {"n": "2*n"}, "X_n. In the hypotheses so far, read 2*n for n."),
+        (["Z is fair, and all n variables are too."], {"n": 7}, "all 7 variables are too."),
+        (["X <= L. For each L there is a model."], {"L": 2}, "For each L there is a model. Here L = 2."),
+        (["For every L > 0 there is a net."], {"L": 2}, "For every L > 0 there is a net."),
+        (["The norm is at most L(1 + x)."], {"L": 2}, "L(1 + x). Here L = 2."),
+        (["The variance is σ²."], {"sigma": 2}, "Here sigma = 2."),
+        ([r"The gap is $\lambda_{\min}$."], {"lambda_min": 2}, "Here lambda_min = 2."),
+        (["They lie in $[0, 2nL]$."], {"L": 2}, "Here L = 2."),
+        (["X <= L.", "$Y < L$."], {"L": "2*L"}, "X <= L. $Y < L$. In the hypotheses so far, read 2*L for L."),
+        (
+            ["X <= d.", "$Y < L$."],
+            {"L": 2, "d": "L"},
+            "X <= d. $Y < L$. In the hypotheses so far, read L for d and 2 for L.",
+        ),
+    ],
+)
+def test_a_substitution_reaches_every_mention_in_the_hypotheses(given, values, due):
+    tail = bound("exp(-n*epsilon*lambda_min/(d*L*sigma)) <= delta", hypotheses=given)
+    assert " ".join(tail.subs(values).hypotheses).endswith(due)
+
+
+def test_a_notation_reaches_typed_hypotheses():
+    tail = bound(r"\Pr[Z > \epsilon] \le m e^{-n\epsilon}", hypotheses=r"$m \le n\epsilon$.")
+    assert r"${\tilde{m}} \le mt$" in sb.document(tail, notation={"n": "m", "epsilon": "t"})
+
+
+def test_a_printed_risk_is_rounded_up():
+    level = sb.srm([1], [0.3], n=1000, delta=0.025, theorem=bound(SLOW)).best
+    # sqrt(ln(40)/1000) = 0.06073614...
+    assert str(level).endswith("0.3 + 0.0607362 = 0.360737")
 
 
 def test_a_mean_after_a_substitution_bounds_what_it_names():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Self
@@ -15,7 +16,7 @@ from symbounds.expr.errors import Impossible, SymboundsError, Undefined
 from symbounds.expr.functions import Growth
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import Step, phrase, series
-from symbounds.expr.symbols import Renaming, Spelled, plain
+from symbounds.expr.symbols import Renaming, Spelled, ordered, plain
 from symbounds.expr.terms.definedness import defined
 from symbounds.expr.terms.nodes import Application, Probability, Worded
 from symbounds.expr.terms.operations import evaluated
@@ -32,8 +33,8 @@ from symbounds.theory.provenance import Correction, Source
 from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, SAMPLE_SIZE, default_conditions, usual_role
 from symbounds.theory.settings import SETTINGS
 from symbounds.theory.statements.base import Statement, normal_conditions, with_needs
-from symbounds.theory.statements.likely import UNNAMED, Likely, deviation_in
-from symbounds.theory.statements.words import with_values, without_remarks
+from symbounds.theory.statements.likely import UNNAMED, Likely, NoDeviation, deviation_in, is_mean
+from symbounds.theory.statements.words import spoken_of, with_values, without_remarks
 from symbounds.typeset.printing import Notation, escape_latex, to_text
 from symbounds.typeset.writers import Steps
 
@@ -261,7 +262,7 @@ class Stated(Statement):
             risk = self.risk or (delta if has_delta else sp.S.Zero)
             return None if self.bounds_size else Likely(self.subject, self.stated_relation.gts, risk)
         is_told = self.stated_outcome and has_delta and depends(self.stated_relation, epsilon)
-        return Likely(deviation, epsilon, delta) if self.setting or is_told else None
+        return Likely(deviation, epsilon, self.risk or delta) if self.setting or is_told else None
 
     def deviation_in(self, setting: str) -> sp.Expr:
         return substitute(SETTINGS[setting].deviation, {SAMPLE_SIZE: self.size})
@@ -282,8 +283,25 @@ class Stated(Statement):
         """For a rule that joins two theorems. SymPy tells a symbol with assumptions from a plain one of its name."""
         return self.revised(**self.mapped(other.own, *_FORMULAS, "stated_conditions", "likely"))
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is an inequality and no more, which says nothing of what it guarantees."""
+        return self.subject is None and not (self.setting or self.likely)
+
+    @property
+    def fixes_parameters(self) -> bool:
+        """Whether it holds only for parameters that are chosen before the sample is seen, unless they are `random`."""
+        return self.kind == "upper" and (not self.is_bare or FAILURE_PROBABILITY in self.domain.symbols)
+
     def is_random(self, x: sp.Symbol) -> bool:
         return roles.depends_on_sample(x) or plain(x) in roles.letters(*self.random)
+
+    def require_fixed(self, what: object, value: sp.Basic) -> None:
+        for x in filter(self.is_random, ordered(value.free_symbols)):
+            raise Impossible(
+                f"{what} is fixed beforehand, so it cannot depend on {x}, which is taken to come from the sample. "
+                f"Put a fixed bound on {x} in its place, under another letter."
+            )
 
     def require_constants(self) -> None:
         if (constant := self.unspecified) in self.stated_relation.free_symbols:
@@ -292,23 +310,37 @@ class Stated(Statement):
             )
 
     def require_delta(self, rule: str) -> None:
-        """Raises if the formula has delta, and the chance of failure may be more than that."""
+        """Raises if the chance of failure is left to the conclusion, or may be more than a delta in the formula."""
+        is_said = self.risk or self.setting or self.likely or self.chance or self.bounds_size or is_mean(self.subject)
+        if self.subject is not None and self.stated_outcome and not is_said:
+            raise Impossible(
+                f"{rule} goes by the formula, and here only the conclusion says how surely that holds. End the formula "
+                'with its probability, as in "... with probability at least 1 - delta". If it is sure, give the '
+                "conclusion to `document` and not to `bound`."
+            )
         if FAILURE_PROBABILITY not in map(plain, self.stated_relation.free_symbols):
             return
         if depends(self.bounded, FAILURE_PROBABILITY) and not self.bounds_size:
             raise Impossible(f"{rule} varies delta, and here that is part of what {self.label} bounds.")
         stated = self.risk if self.chance is None else self.stated_relation.gts
-        risks = [risk for risk in (stated, self.likely and self.likely.risk) if risk is not None]
-        if not risks and self.subject is not None and self.stated_outcome and not self.bounds_size:
-            raise Impossible(
-                f"{rule} takes delta for the chance of failure, and here that is left to the words of the conclusion. "
-                'State it in the formula too, as in "... with probability at least 1 - delta".'
-            )
-        for risk in risks:
+        for risk in filter(None, (stated, self.likely and self.likely.risk)):
             if not evident(build(sp.Le, self.renaming.inward(risk), FAILURE_PROBABILITY), self.domain):
                 raise Impossible(
-                    f"{rule} takes delta for the chance of failure, and here that is {to_text(risk)}. Use subs to make "
-                    'it delta, as in subs(beta="delta", delta="epsilon") or subs(delta="delta/2").'
+                    f"{rule} takes delta for the chance of failure, and here that is {to_text(risk)}. Rewrite it as "
+                    'delta, or use subs(beta="delta", delta="epsilon") or subs(delta="delta/2").'
+                )
+
+    def require_level(self, rule: str) -> None:
+        """The same, and also if the deviation is bounded by a multiple of epsilon, such as 2*epsilon."""
+        self.require_delta(rule)
+        with suppress(NoDeviation):
+            if (likely := self.guarantee) is None or not depends(likely.level, ACCURACY):
+                return
+            level = likely.level / likely.deviation.as_content_primitive()[0]
+            if not evident(build(sp.Le, self.renaming.inward(level), ACCURACY), self.domain):
+                raise Impossible(
+                    f"{rule} takes epsilon for the level of the deviation, and here that is {to_text(level)}. Rewrite "
+                    'it as epsilon, or use subs(epsilon="epsilon/2").'
                 )
 
     def about(self, variables: Iterable[object]) -> Self:
@@ -329,6 +361,8 @@ class Stated(Statement):
         return self.bound, domain
 
     def _substituted(self, values: Values) -> Self:
+        for x in (x for x in values if self.fixes_parameters and not (x in self.random or roles.depends_on_sample(x))):
+            self.require_fixed(x, values[x])
         conditions = self._conditions_after(self.stated_conditions, values)
         # A formula for a dimension or a size only bounds it.
         bounded = {x for x, value in values.items() if value.args and roles.is_cap(x, usual_role(x))}
@@ -341,7 +375,7 @@ class Stated(Statement):
         if any(value.args and value.free_symbols for value in values.values()):
             sides = {side: _cancelled(side, conditions) for side in relation.args if isinstance(side, sp.Expr)}
             relation, bound = substitute(relation, sides), sides.get(bound, bound)
-        put = phrase("putting ", equations(values))
+        put = putting(values)
         result = self.derived(put, relation=relation, bound=bound, conditions=conditions, **parts)
         return replace(result, setting=None) if self.setting and not result._fits_setting(parts["likely"]) else result
 
@@ -360,10 +394,16 @@ class Stated(Statement):
     def words_at(self, values: Values) -> dict[str, Any]:
         """The hypotheses and what is asserted, once some symbols have been given values."""
         put, outcome = partial(substitute, values=values), self.stated_outcome
-        hypotheses = with_values(without_remarks(self.stated_hypotheses), values)
-        if outcome and not outcome.terms:
-            template, *here = with_values([outcome.template], values)
-            outcome, hypotheses = Step(template), tuple(dict.fromkeys((*hypotheses, *here)))
+        hypotheses = without_remarks(self.stated_hypotheses)
+        # To give a fixed value to what the sample decides is to assume something of the sample.
+        assumed = [x for x in values if self.is_random(x) and not any(map(self.is_random, values[x].free_symbols))]
+        unspoken = {x: values[x] for x in assumed if x not in (*self.described, *spoken_of([x], hypotheses))}
+        if outcome and not outcome.terms and spoken_of(values, [outcome.template]):
+            template, *rest = with_values([outcome.template, *hypotheses], values, "the conclusion")
+            outcome, hypotheses = Step(template), tuple(rest)
+        else:
+            hypotheses = with_values(hypotheses, values)
+        hypotheses += (f"We assume {to_text(unspoken)}.",) * bool(unspoken and not self.is_bare)
         likely = put(self.guarantee) if self.setting or self.likely else None
         return {"hypotheses": hypotheses, "outcome": outcome and outcome.map(put), "likely": likely}
 
@@ -390,12 +430,17 @@ class Stated(Statement):
         return line if self.risk is None else f"{line}, with probability at least {to_text(self.confidence)}"
 
 
-def equations(values: Values) -> Step:
-    return series(build(sp.Eq, *pair) for pair in values.items())
+def putting(values: Values) -> Step:
+    """In equations, unless one of them would be false, as n = 2n is."""
+    if sp.Tuple(*values.values()).has(*values):
+        return phrase("putting ", series(phrase(value, " for ", x) for x, value in values.items()))
+    return phrase("putting ", series(build(sp.Eq, *pair) for pair in values.items()))
 
 
 def _cancelled(formula: sp.Expr, conditions: Iterable[sp.Basic]) -> sp.Expr:
     """The formula simplified, if that saves a quarter of it and loses no condition. Otherwise its layout is kept."""
+    logs = (node for node in formula.atoms(sp.log) if isinstance(node.args[0], sp.exp))
+    formula = substitute(formula, {node: node.args[0].exp for node in logs})
     renaming = Renaming.of(sp.Tuple(formula, *conditions))
     domain, long = Domain().assuming(*map(renaming.inward, conditions)), renaming.inward(formula)
     short = simplified(long, domain)
