@@ -133,7 +133,7 @@ class _Formula:
     def _window_tests(self) -> list[sp.Basic]:
         """By default the answer is the end that the inequality sets, which may be the window's other one."""
         far, side, ends = [edge for edge in self.far if edge.own], self.side, self.found.finite_ends
-        if not self.is_sufficient and len(self.chosen) > 1:
+        if not self.is_sufficient and (len(self.chosen) > 1 or any(piece.unsolved for piece in self.chosen)):
             return [sp.false]
         if self.asked or not far:
             return []
@@ -165,7 +165,7 @@ class _Formula:
     def _integer_tests(self) -> Iterator[sp.Basic]:
         """A stretch between two roots need not have an integer in it."""
         may_skip = any(root.shape != MONOTONE for root in self.roots if self.edge.value.has(root))
-        if not (self.whole and self.roots and (self.far or self.edge.strict or may_skip)):
+        if not (self.whole and self.roots and (self.far or self.edge.strict or may_skip or self.aim is Aim.NECESSARY)):
             return
         (condition, x, _), root = self.exact.question.problem, self.roots[0]
         if self.is_sufficient and not self.far and self.edge.value == root:

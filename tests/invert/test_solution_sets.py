@@ -249,3 +249,19 @@ def test_a_logarithm_that_is_written_is_taken_to_be_positive():
     solution = sb.bound("t*log(t/delta) <= K*log(K)").solve("t")
     assert float(solution.expr.subs({"K": 7, "delta": 0.01})) == pytest.approx(2.47202492)
     assert all(c.subs({"K": 7, "delta": 0.01, "t": 1}) for c in solution.conditions)
+
+
+@pytest.mark.filterwarnings("ignore::symbounds.SymboundsWarning")
+@pytest.mark.parametrize(
+    ("formula", "assume", "unknown", "side", "a", "end"),
+    [
+        ("n^3 + n > a", (), "n", "least", 1, 1),
+        ("n^3 + n > a", (), "n", "least", 10, 3),
+        ("n^3 + n < a", "n <= 5", "n", "greatest", 1000, 5),
+        ("x^2*(1 + exp(x)) <= a*x^3*log(2 + x)", "x >= 0", "x", "least", 20, 0),
+    ],
+)
+def test_a_necessary_limit_keeps_an_end_of_the_range_that_is_a_solution(formula, assume, unknown, side, a, end):
+    limit = sb.bound(formula, assume).solve(unknown, side=side, necessary=True)
+    assert limit.value(a=a) == limit.lambdify()(a=a) == end
+    assert limit.relation.func(end, round(float(limit.expr.subs("a", a)), 9))

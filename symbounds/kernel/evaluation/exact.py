@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 from types import MappingProxyType
 
 import mpmath
@@ -227,17 +228,9 @@ def _split_log(x: sp.Expr) -> sp.Expr:
 
 def _coprime_base(integers: set[int]) -> set[int]:
     """Pairwise coprime integers of which all these are products. It stands in for primes, at the cost of gcds."""
-    base: set[int] = set()
-    pending = [k for k in integers if k > 1]
-    while pending:
+    base = integers - {1}
+    while pair := next((pair for pair in combinations(base, 2) if math.gcd(*pair) > 1), None):
         tick()
-        k = pending.pop()
-        shared = next((p for p in base if math.gcd(p, k) > 1), None)
-        if shared is None:
-            base.add(k)
-        elif shared != k:
-            base.remove(shared)
-            common = math.gcd(shared, k)
-            rest = [value // common ** sp.multiplicity(common, value) for value in (shared, k)]
-            pending += [value for value in (common, *rest) if value > 1]
+        common = math.gcd(*pair)
+        base = (base - set(pair) | {common, *(k // common ** sp.multiplicity(common, k) for k in pair)}) - {1}
     return base

@@ -205,7 +205,7 @@ class Course:
             raise Stuck
         level, unit = level * sp.Mul(*(sign**k for sign, _, k in signed)), -signed[0][2]
         if unit.has(x) or not (way := direction(unit, domain, True)) or not (way > 0 or shows(level, domain, True)):
-            return relation(level * sp.Mul(*((sign * b) ** k for sign, b, k in signed)), -side, False, 1)
+            raise Stuck
         base = sp.Mul(*((sign * b) ** sp.cancel(-k / unit) for sign, b, k in signed))
         return relation(base, side * way, False, build(sp.Pow, level, 1 / unit))
 

@@ -6,6 +6,7 @@ Unlike the normal form, it leaves the other symbols as they were written, and as
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import sympy as sp
 
@@ -13,7 +14,9 @@ from symbounds.expr.domain import Domain
 from symbounds.expr.functions import Growth, Held
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.signs import NONNEGATIVE, Sign
+from symbounds.kernel.algebra.polynomial import expanded
 from symbounds.kernel.algebra.signs import sign_on
+from symbounds.kernel.proof import Stuck
 
 Terms = dict[sp.Expr, sp.Expr]  # kernel -> coefficient; only the kernel has the unknown, and 1 keys the constant
 
@@ -100,17 +103,10 @@ def _opened(expr: sp.Expr, x: sp.Symbol, domain: Domain) -> sp.Expr:
 
 
 def distribute(expr: sp.Expr) -> sp.Expr:
-    """Multiplies out products and squares of sums, but nothing inside a function or below a fraction bar."""
-    if expr.is_Add:
-        return sp.Add(*map(distribute, expr.args))
-    if not (expr.is_Mul or (expr.is_Pow and expr.exp == 2)):
-        return expr
-    terms = [sp.S.One]
-    for factor in expr.args if expr.is_Mul else [expr.base] * 2:
-        terms = [term * other for term in terms for other in sp.Add.make_args(distribute(factor))]
-        if len(terms) > _MOST_TERMS:
-            return expr
-    return sp.Add(*terms)
+    """Multiplied out, unless that would be too long."""
+    with suppress(Stuck):
+        return expanded(expr)
+    return expr
 
 
 def root_of_square(term: sp.Expr, domain: Domain) -> sp.Expr | None:

@@ -261,8 +261,7 @@ def _inner_roots(found: SolutionSet, piece: Piece, shape: Shape) -> Piece:
         return ImplicitRoot(function, x, limits[1], limits[-1], towards, shape.proved)
 
     is_open = {s: strict or not _jump_sides(f, found) <= {s} for s in (1, -1)}
-    limits = binding(found.ends[-side] + piece.on(-side), found.others)
-    is_closed = not is_open[side] and not any(edge.strict for edge in limits)
+    is_closed = not is_open[side] and _is_closed(found, piece, -side)
     if (peak := shape.peak) is not None:
         for s in (1, -1):
             peak = extreme([Edge(s, peak), Edge(s, ends[s])], found.others)
@@ -285,11 +284,18 @@ def _outer_root(found: SolutionSet, piece: Piece, side: int, is_tight: bool) -> 
     (f, strict, ends), x = unsolved(found, piece), found.x
     if not strict and _may_be_flat(f, x):
         raise Undecided(f"both sides may be equal on a whole stretch of {x}. Write the inequality with < or >.")
-    value = ImplicitRoot(
-        -f, x, ends[1], ends[-1], -side, MONOTONE if trend(f, x, found.domain).direction == side else ANY
-    )
-    is_open = is_tight and jumps != {side} if (jumps := _jump_sides(f, found)) else strict
-    return replace(piece, unsolved=()) & Piece((Edge(side, value, is_open),))
+    # A root speaks only of what lies between the ends, and may be stuck at one that is itself a solution.
+    is_closed = _is_closed(found, piece, side)
+    if is_closed and evident(relation(substitute(f, {x: ends[side]}), 1, strict, 0), found.others):
+        return piece
+    jumps, shape = _jump_sides(f, found), MONOTONE if trend(f, x, found.domain).direction == side else ANY
+    is_open = is_tight and jumps != {side} if jumps else strict and (is_tight or not is_closed)
+    root = ImplicitRoot(-f, x, ends[1], ends[-1], -side, shape)
+    return replace(piece, unsolved=()) & Piece((Edge(side, root, is_open),))
+
+
+def _is_closed(found: SolutionSet, piece: Piece, side: int) -> bool:
+    return not any(edge.strict for edge in binding(found.ends[side] + piece.on(side), found.others))
 
 
 def _may_be_flat(f: sp.Expr, x: sp.Symbol) -> bool:
