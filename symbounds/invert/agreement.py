@@ -182,10 +182,10 @@ class _Formula:
         for mine, its in combinations([set(piece.conditions) for piece in self.chosen if piece.edges], 2):
             if not (mine <= its or its <= mine):
                 yield negation(sp.And(*mine, *its))
-        if not self.role.is_count and len(self.exact.region) > len(self.chosen):
+        if (self.far and not self.asked) or (not self.role.is_count and len(self.exact.region) > len(self.chosen)):
             # An edge that only parts two cases, such as a pole, is not an end that the inequality sets.
             for near in (piece.on(self.side) for piece in self.chosen):
-                own = [edge.value for edge in near if edge.own]
+                own = [edge.value - self.side * self.whole for edge in near if edge.own]
                 yield from (sp.Or(*(relation(v, self.side, True, e.value) for v in own)) for e in near if not e.own)
         for whole, piece in zip(self.found.pieces, self.exact.region, strict=True):
             if piece not in self.chosen:

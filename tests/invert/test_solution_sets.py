@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import sympy as sp
 
 import symbounds as sb
 
@@ -265,3 +266,16 @@ def test_a_necessary_limit_keeps_an_end_of_the_range_that_is_a_solution(formula,
     limit = sb.bound(formula, assume).solve(unknown, side=side, necessary=True)
     assert limit.value(a=a) == limit.lambdify()(a=a) == end
     assert limit.relation.func(end, round(float(limit.expr.subs("a", a)), 9))
+
+
+@pytest.mark.filterwarnings("ignore::symbounds.SymboundsWarning")
+@pytest.mark.parametrize(("formula", "necessary", "b"), [("2^n - n^3 >= b", True, 1), ("1/n^2 + 2^n < b", False, 3)])
+def test_a_root_is_not_claimed_where_the_sides_are_equal_at_the_first_count(formula, necessary, b):
+    solution = sb.bound(formula).solve("n", necessary=necessary, side="least" if necessary else "greatest")
+    assert not all(c.subs("b", b) for c in solution.conditions if c.free_symbols == {sp.Symbol("b")})
+
+
+@pytest.mark.filterwarnings("ignore::symbounds.SymboundsWarning")
+def test_a_compiled_window_that_starts_at_a_pole_gives_its_other_end():
+    size = sb.bound("min(n^2, 4/(n - a)) >= b").solve("n")
+    assert size.value(a=8, b=2) == size.lambdify()(a=8, b=2) == 10

@@ -203,7 +203,8 @@ def _hypotheses(found: SolutionSet, *conditions: sp.Basic) -> tuple[sp.Basic, ..
 def outer_threshold(problem: Problem, side: int, is_tight: bool) -> Threshold:
     """The outermost end of the solution set. If it `is_tight`, empty pieces do not count, and no edge is weakened."""
     found = solved(problem)
-    pieces = [_outer_root(found, piece, side, is_tight) if piece.unsolved else piece for piece in found.pieces]
+    rooted = [_outer_root(found, piece, side, is_tight) for piece in found.pieces]
+    pieces, needed = [piece for piece, _ in rooted], [need for _, need in rooted]
     starts = [_with_ends(found, piece, side) for piece in pieces]
     for piece, edges in zip(pieces, starts, strict=True):
         if not piece.conditions and all(edge.value.is_infinite for edge in edges):
@@ -217,14 +218,14 @@ def outer_threshold(problem: Problem, side: int, is_tight: bool) -> Threshold:
 
     values = [innermost(map(value, edges), side) for edges in starts]
     if len(pieces) == 1 and not is_tight:
-        return Threshold(Edge(side, values[0], strict), pieces, _hypotheses(found, *pieces[0].conditions))
+        return Threshold(Edge(side, values[0], strict), pieces, _hypotheses(found, *pieces[0].conditions, *needed))
     start = sp.oo if side > 0 else min(found.ends[1][0].value, sp.S.One if found.whole else sp.S.Zero)
     nothing = start - 1 if found.whole and not strict else start
     tests = [_is_inhabited(found, piece, side, start) for piece in pieces]
     cases = [_piecewise({test: value}, nothing) for value, test in zip(values, tests, strict=True)]
     if not any(case.has(sp.Piecewise) for case in cases):
         cases = [edge.value for edge in binding([Edge(-side, case) for case in cases], found.others)]
-    return Threshold(Edge(side, innermost(cases or [nothing], -side), strict), pieces, _hypotheses(found))
+    return Threshold(Edge(side, innermost(cases or [nothing], -side), strict), pieces, _hypotheses(found, *needed))
 
 
 def _is_inhabited(found: SolutionSet, piece: Piece, side: int, start: sp.Expr) -> sp.Basic:
@@ -261,7 +262,7 @@ def _inner_roots(found: SolutionSet, piece: Piece, shape: Shape) -> Piece:
         return ImplicitRoot(function, x, limits[1], limits[-1], towards, shape.proved)
 
     is_open = {s: strict or not _jump_sides(f, found) <= {s} for s in (1, -1)}
-    is_closed = not is_open[side] and _is_closed(found, piece, -side)
+    is_closed = _is_closed(found, piece, -side)
     if (peak := shape.peak) is not None:
         for s in (1, -1):
             peak = extreme([Edge(s, peak), Edge(s, ends[s])], found.others)
@@ -270,28 +271,37 @@ def _inner_roots(found: SolutionSet, piece: Piece, shape: Shape) -> Piece:
     elif shape.window:
         first = root(-f, -side, ends)
         roots = {side: first, -side: root(f, -side, ends | {side: first})}
-        test = relation(first, -side, True, ends[-side]) if is_closed else sp.true
+        test = relation(first, -side, True, ends[-side]) if is_closed and not is_open[side] else sp.true
     else:
         roots = {side: root(f, side, ends)}
-        # Where f is negative throughout, the root is the far end, which is then no solution.
+        # The root says nothing of the far end itself.
         test = relation(substitute(f, {x: ends[-side]}), 1, strict, 0) if is_closed else sp.true
     edges = tuple(Edge(s, value, is_open[s]) for s, value in roots.items())
     return replace(piece, unsolved=()) & Piece(edges, () if decided(test, found.others) else (test,))
 
 
-def _outer_root(found: SolutionSet, piece: Piece, side: int, is_tight: bool) -> Piece:
-    """The piece from its outermost root on, on one side. A root at a jump is left out if that must be `is_tight`."""
+def _outer_root(found: SolutionSet, piece: Piece, side: int, is_tight: bool) -> tuple[Piece, sp.Basic]:
+    """The piece from its outermost root on, on one side, and a hypothesis of that.
+
+    A root at a jump is left out if that must be `is_tight`.
+    """
+    if not piece.unsolved:
+        return piece, sp.true
     (f, strict, ends), x = unsolved(found, piece), found.x
     if not strict and _may_be_flat(f, x):
         raise Undecided(f"both sides may be equal on a whole stretch of {x}. Write the inequality with < or >.")
-    # A root speaks only of what lies between the ends, and may be stuck at one that is itself a solution.
-    is_closed = _is_closed(found, piece, side)
-    if is_closed and evident(relation(substitute(f, {x: ends[side]}), 1, strict, 0), found.others):
-        return piece
     jumps, shape = _jump_sides(f, found), MONOTONE if trend(f, x, found.domain).direction == side else ANY
-    is_open = is_tight and jumps != {side} if jumps else strict and (is_tight or not is_closed)
-    root = ImplicitRoot(-f, x, ends[1], ends[-1], -side, shape)
-    return replace(piece, unsolved=()) & Piece((Edge(side, root, is_open),))
+    is_open, needed = is_tight and jumps != {side} if jumps else strict, sp.true
+    if _is_closed(found, piece, side):
+        # A root speaks only of what lies between the ends. It may be stuck at one that is a solution, or pass it by.
+        at_end = relation(substitute(f, {x: ends[side]}), 1, strict, 0)
+        if (is_met := decided(at_end, found.others)) is True:
+            return piece, sp.true
+        is_open &= is_tight
+        if is_met is None and shape == ANY and not is_tight and not (strict and jumps <= {side}):
+            needed = build(sp.Ne, *at_end.args) if jumps <= {side} else negation(at_end)
+    edge = Edge(side, ImplicitRoot(-f, x, ends[1], ends[-1], -side, shape), is_open)
+    return replace(piece, unsolved=()) & Piece((edge,)), needed
 
 
 def _is_closed(found: SolutionSet, piece: Piece, side: int) -> bool:
