@@ -12,10 +12,13 @@ from symbounds.expr.budget import remaining
 from symbounds.expr.domain import Domain, conjuncts
 from symbounds.expr.errors import Impossible, SymboundsError
 from symbounds.expr.orders import Asymptotic
+from symbounds.expr.rebuild import substitute
 from symbounds.expr.steps import Step
+from symbounds.expr.terms.definedness import defined
+from symbounds.expr.terms.lowering import Lowered
 from symbounds.expr.terms.nodes import Extremum, Maximum, Minimum
 from symbounds.kernel.algebra.probes import typical
-from symbounds.kernel.extrema.closed_forms import Course, outermost
+from symbounds.kernel.extrema.closed_forms import Course, equals, outermost
 from symbounds.kernel.extrema.comparisons import by_points, pointwise, restated
 from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.rules.logic import conjoin, discharge, evaluate
@@ -27,10 +30,9 @@ from symbounds.prove.outcome import Obstacle, Outcome
 from symbounds.prove.wording import steps_of
 
 
-def decide_through(
-    claim: sp.Basic, domain: Domain, needs: tuple[sp.Basic, ...], decide: Callable[[sp.Basic], Outcome]
-) -> Outcome:
+def decide_through(written: Lowered, domain: Domain, decide: Callable[[Lowered], Outcome]) -> Outcome:
     """`decide` is the engine for a claim about formulas. It may refute one about an extremum, but not prove it."""
+    claim = written.value
     try:
         for node in outermost(claim):
             found = solved_extremum(node, domain) if isinstance(node, Minimum | Maximum) else None
@@ -39,12 +41,16 @@ def decide_through(
         rewritten, equations = closed(claim, domain)
     except Impossible as why:
         return Outcome("unknown", (Step(str(why).rstrip(".")),), obstacle=Obstacle.UNDEFINED)
-    proof = None
+    # A closed form may cancel what stood beside it, as the n of Sum(k, (k, 1, n))/n.
+    values = equals(equations)
+    covered = {need for part in (*values, rewritten) for need in defined(part)}
+    beside = (substitute(need, values) for need in defined(claim) if need not in covered)
+    needs, proof = (*written.hidden, *(need for need in beside if need not in covered)), None
     if outermost(rewritten) and not claim.has(Asymptotic) and all(holds_throughout(need, domain) for need in needs):
         with suppress(Stuck):
             links = [_proof(link, domain) for link in conjuncts([rewritten])]
             proof = links[0] if len(links) == 1 else conjoin(*links)
-    outcome = Outcome.of(proof) if proof else decide(rewritten)
+    outcome = Outcome.of(proof) if proof else decide(Lowered(rewritten, sp.Tuple(*needs)))
     if outcome.proof is None:
         return replace(outcome, steps=(*(step for fact in equations for step in steps_of(fact)), *outcome.steps))
     return Outcome.of(restated(claim, outcome.proof, *equations)) if equations else outcome

@@ -25,6 +25,7 @@ from symbounds.prove.region import holding, suspects
 from symbounds.prove.samples import plausible
 from symbounds.prove.search import Search
 from symbounds.prove.witness import Hunt
+from symbounds.typeset.printing import to_text
 
 DEFAULT_SECONDS = 10.0
 # Steps of proof search, then stretches of the sign chart and rounds of sampling in the search for a counterexample;
@@ -137,8 +138,9 @@ class _Inquiry:
         self._notes.append(Step("The assumptions may contradict each other"))
         for steps, _, rounds in _TURNS:
             if self._prove([Goal.empty(part) for part in self._supposed()], steps):
-                premise = f", with {self.claim.args[0]}" if isinstance(self.claim, sp.Implies) else ""
-                raise DomainError(f"the assumptions contradict each other: no point has {self.domain}{premise}.")
+                premise = self.claim.args[:1] if isinstance(self.claim, sp.Implies) else ()
+                conditions = to_text([*self.domain.conditions(), *premise])
+                raise DomainError(f"the assumptions contradict each other: no point has {conditions}.")
             if self._has_point(rounds):
                 self._notes.pop()
                 return True

@@ -53,6 +53,7 @@ class Reading:
 
     `conditions` are those of a remark such as "for all x > 0", and `for_all` the symbols that such a remark quantifies.
     `unread` has the remarks that were set aside although they may qualify the formula.
+    `definitions` are the equations of a "where" clause, which have been put in.
     `inner_warnings` are the doubts about what stands inside a quantity, which matter only to one who opens it.
     """
 
@@ -65,6 +66,7 @@ class Reading:
     for_all: tuple[sp.Symbol, ...] = ()
     inner_warnings: tuple[str, ...] = ()
     unread: tuple[tuple[str, clauses.Reservation], ...] = ()
+    definitions: tuple[sp.Eq, ...] = ()
 
     @cached_property
     def lowered(self) -> Lowered:
@@ -78,6 +80,11 @@ class Reading:
     def substituted(self, values: Mapping[sp.Symbol, sp.Basic]) -> Reading:
         """With terms in the place of symbols."""
         return self.changed(lambda term: substitute(term, values))
+
+    def with_conditions(self, stated: Iterable[sp.Basic]) -> Reading:
+        """With more conditions, into which the definitions are put."""
+        more = _lowered([definitions.put(self.definitions, condition) for condition in stated])
+        return replace(self, conditions=self.conditions + more)
 
     def changed(self, change: Callable[[sp.Basic], sp.Basic]) -> Reading:
         return replace(
@@ -237,15 +244,19 @@ def _parts_of(parser: Parser, remark: list[Node]) -> list[tuple[list[Node], list
 def _with_remark(parser: Parser, reading: Reading, remark: list[Node], stated: list[sp.Basic]) -> Reading:
     """A remark defines letters, states conditions, or is set aside."""
     source, symbols = parser.source, reading.term.free_symbols
-    equations, stated = definitions.among(stated, reading.term) if clauses.defines(remark) else ([], stated)
+    equations, rest = definitions.among(stated, reading.term) if clauses.defines(remark) else ([], stated)
     if equations:
         reading = reading.changed(partial(definitions.put, equations))
-        return replace(reading, conditions=reading.conditions + _lowered(stated))
+    reading = replace(reading, definitions=(*reading.definitions, *equations)).with_conditions(rest)
+    if definitions.leaves_terms(stated, reading.term):
+        reading = replace(reading, unread=(*reading.unread, (source.written(remark), clauses.Reservation.DOUBT)))
+    if equations:
+        return reading
     how = "is read as a condition, not as" if stated else "is set aside: it is not"
     source.warn(remark[0].start, remark[-1].end, how + " part of the formula.")
     letters = bound_letters(source, clauses.as_conditions(remark)) if clauses.is_universal(remark) else []
     for_all = [x for letter in letters if (x := parser.read(letter)[0]) in symbols]
-    reading = replace(reading, conditions=reading.conditions + _lowered(stated), for_all=(*reading.for_all, *for_all))
+    reading = replace(reading, for_all=(*reading.for_all, *for_all))
     names = {name for x in symbols for name in (x.name, x.name.partition("_")[0])}
     with source.pointing_at(remark[0].start):
         kind = None if stated else clauses.reservation(remark, names, reading.term.has(Asymptotic))

@@ -6,8 +6,10 @@ import math
 import numbers
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 import sympy as sp
@@ -15,21 +17,22 @@ from sympy.core.relational import Relational
 
 from symbounds.expr.budget import within
 from symbounds.expr.domain import Domain, conjuncts, is_real
-from symbounds.expr.errors import SymboundsError, Undecided
+from symbounds.expr.errors import DomainError, SymboundsError, Undecided
 from symbounds.expr.functions import BinomialSum, BinomialTail, Growth
 from symbounds.expr.orders import Asymptotic
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.steps import Step
 from symbounds.expr.symbols import Point, Renaming, in_plain_symbols
 from symbounds.expr.terms.lowering import Lowered, as_conditions, lower
-from symbounds.expr.terms.nodes import Binder, ForAll, HasValue, Inner, Norm, Statistic, Written
+from symbounds.expr.terms.nodes import Binder, Cardinality, ForAll, HasValue, Indexed, Inner, Norm, Statistic, Written
 from symbounds.expr.terms.operations import evaluated
-from symbounds.expr.terms.quantities import hidden_values, moving_with, opened
+from symbounds.expr.terms.quantities import hidden_values, moving_with, opened, term_behind
 from symbounds.invert.solve import real_domain, refuse_alternating
 from symbounds.kernel.algebra.signs import evident, is_whole
 from symbounds.kernel.evaluation.exact import to_mpf
 from symbounds.kernel.proof import Proved, compared
 from symbounds.kernel.rules.logic import conjoin
+from symbounds.kernel.rules.obligations import holds_throughout
 from symbounds.prove.outcome import Obstacle, Outcome, Status, check_backing
 from symbounds.theory.arguments import Assumptions, Formula, Limit, LogBase
 from symbounds.theory.inputs import conditions_from, limit_from, read_with, refuse_dependence, standard
@@ -147,7 +150,27 @@ class Question:
             if outcome.status != "unknown" or not self.as_numbers:
                 return outcome
             seconds = max(seconds - (time.monotonic() - start), 0.3 * seconds)
-        return decide_claim(self.claim, self.scope.domain, self.limit, seconds)
+        start, domain = time.monotonic(), self.scope.domain
+        outcome = decide_claim(self.claim, domain, self.limit, seconds)
+        if outcome.witness and (apart := self._apart(outcome.witness)):
+            left = max(seconds - (time.monotonic() - start), 0.3 * seconds)
+            with suppress(DomainError):
+                outcome = decide_claim(self.claim, domain.assuming(*apart), self.limit, left)
+            if not outcome.witness or self._apart(outcome.witness):
+                return _unknown("it fails only where two terms of a sequence differ although their indices are equal")
+        return outcome
+
+    def _apart(self, point: Point) -> list[sp.Basic]:
+        """The engines take a_i and a_j for free numbers. Where they differ at a point with i = j, this has i != j."""
+        terms = {x: in_plain_symbols(term_behind(self.renaming.outward(x))) for x in point}
+        indices = {x: term for x, term in terms.items() if isinstance(term, Indexed)}
+        return [
+            sp.Ne(i, j, evaluate=False)
+            for (x, one), (y, other) in combinations(indices.items(), 2)
+            if point[x] != point[y] and evaluated(substitute(one, point)) == evaluated(substitute(other, point))
+            for i, j in zip(evaluated(one).indices, evaluated(other).indices, strict=True)
+            if i != j
+        ]
 
     def verdict(self, outcome: Outcome) -> Verdict:
         """The outcome in the user's own symbols."""
@@ -202,7 +225,8 @@ def pose(
         stated += as_conditions(Lowered(premise, sp.Tuple(*own)))
         inner = Lowered(conclusion, sp.Tuple(*(need.args[1] if need.args[0] == premise else need for need in guarded)))
     needs = [need for need in inner.needs if not need.has(ForAll, HasValue, sp.Implies)]
-    scope = claim_scope(inner.value, stated, needs, limit, wherever_defined)
+    sizes = [renaming.inward(x) for x in lowered.free_symbols if isinstance(term_behind(x), Cardinality)]
+    scope = claim_scope(inner.value, stated, needs, limit, wherever_defined, sizes)
     return Question(lowered.value, inner, scope, renaming, limit, laws, as_numbers)
 
 
@@ -309,14 +333,15 @@ def decide_claim(term: sp.Basic, domain: Domain, limit: dict[sp.Symbol, sp.Expr]
             else "a limit goes with an order, such as f = O(g), and this claim has none."
         )
 
-    def work(claim: sp.Basic) -> Outcome:
+    def work(whole: Lowered) -> Outcome:
+        claim = whole.value
         for top in sp.ordered({node.args[0] for node in claim.atoms(BinomialSum, BinomialTail)}):
             if top.free_symbols and not is_whole(top, domain):
                 return _unknown(f"a binomial sum needs a whole number on top. Assume that {to_text(top)} is an integer")
         links = claim.args if isinstance(claim, sp.And) and claim.has(Asymptotic) else (claim,)
         outcomes = [
             decide_order(link, domain, limit or {}) if isinstance(link.value, Asymptotic) else decide(link, domain)
-            for link in (Lowered(value, sp.Tuple(*lowered.hidden)) for value in links)
+            for link in (Lowered(value, sp.Tuple(*whole.hidden)) for value in links)
         ]
         worst = min(outcomes, key=lambda outcome: ("refuted", "unknown", "proved").index(outcome.status))
         if worst.status != "proved" or len(outcomes) == 1:
@@ -325,11 +350,7 @@ def decide_claim(term: sp.Basic, domain: Domain, limit: dict[sp.Symbol, sp.Expr]
         return Outcome("proved", steps, proof=conjoin(*(outcome.proof for outcome in outcomes if outcome.proof)))
 
     late = f"neither a proof nor a counterexample was found in {seconds:g} s"
-    through = (
-        partial(decide_through, claim, domain, lowered.hidden, work)
-        if claim.has(Binder, sp.Sum)
-        else partial(work, claim)
-    )
+    through = partial(decide_through, lowered, domain, work) if claim.has(Binder, sp.Sum) else partial(work, lowered)
     return within(seconds, through, lambda: _unknown(late, Obstacle.TIME))
 
 
@@ -386,7 +407,8 @@ def order(
     refuse_alternating(expr, expr.atoms(sp.Symbol))
     renaming = Renaming.of(expr, *assumptions)
     inner = renaming.inward(expr)
-    domain = formula_domain(expr, assumptions, renaming)
-    if lost := [need for need in needs if not evident(in_plain_symbols(need), real_domain(inner, domain))]:
+    negative = [is_real(x) for x, end in targets.items() if end.is_extended_negative]
+    domain = formula_domain(expr, [*assumptions, *negative], renaming)
+    if lost := [need for need in needs if not holds_throughout(in_plain_symbols(need), real_domain(inner, domain))]:
         raise Undecided(f"a part that cancels is real only where {to_text(lost)}. Assume that, or leave the part out.")
     return renaming.outward(order_of(inner, domain, targets))

@@ -100,7 +100,10 @@ def read_with(
                 f"`{words}` cannot be read as conditions. State them as inequalities, or leave it out."
             )
     reading = replace(reading, term=computable(reading.term))
-    return reading, [*conditions_from(items, syntax, log_base, variables), *reading.conditions]
+    assumed = conditions_from(items, syntax, log_base, variables)
+    if reading.definitions:
+        return reading, conditions_from(reading.with_conditions(map(as_term, assumed)).conditions)
+    return reading, [*assumed, *reading.conditions]
 
 
 def _flattened(assume: object) -> list[object]:

@@ -152,15 +152,16 @@ def claim_scope(
     needs: Iterable[sp.Basic] = (),
     limit: Mapping[sp.Symbol, sp.Expr] | None = None,
     wherever_defined: bool = False,
+    sizes: Sequence[sp.Symbol] = (),
 ) -> Scope:
-    """The scope of a claim in plain symbols. `needs` say where it is defined.
+    """The scope of a claim in plain symbols. `needs` say where it is defined, and `sizes` are those of sets.
 
     A claim gets fewer defaults than a bound: x, y, z and a symbol alone in bars have no sign, and run over all values
     at which the claim is defined unless they are given a range. `delta > 0` leaves delta without an upper end.
     """
     stated, needs, limit = list(conjuncts(assumptions)), list(conjuncts(needs)), limit or {}
     written = sp.Tuple(claim, *stated)
-    defaults = _defaults({*symbols_of(written, *needs)}, written)
+    defaults = _defaults({*symbols_of(written, *needs)}, written, sizes)
     # SymPy takes a constant factor out of bars, which leaves the sample size of |2n| alone in them.
     barred = {node.args[0] for node in written.atoms(sp.Abs)} - {SAMPLE_SIZE}
     # A limit is approached from the positive side, as `x -> 0+` is read as `x -> 0`.

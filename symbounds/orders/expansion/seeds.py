@@ -35,6 +35,7 @@ class Seeds:
     def __init__(self, regimes: Sequence[Regime]) -> None:
         self.regimes, self.regime = regimes, regimes[0]
         self._seeds: dict[sp.Expr, sp.Expr] = {}
+        self._sought: set[sp.Expr] = set()
 
     def same(self, first: sp.Expr, second: sp.Expr, attempts: int = 1) -> bool:
         return all(regime.same_order(first, second, attempts) for regime in self.regimes)
@@ -42,7 +43,13 @@ class Seeds:
     def seed(self, expr: sp.Expr) -> sp.Expr:
         """A product of factors >= 0 that has the order of |expr|, with constants and cancellation worked out."""
         if expr not in self._seeds:
-            self._seeds[expr] = self._find_seed(expr)
+            if expr in self._sought:
+                raise Undecided(f"the search for the order of {expr} leads back to it")
+            self._sought.add(expr)
+            try:
+                self._seeds[expr] = self._find_seed(expr)
+            finally:
+                self._sought.remove(expr)
         return self._seeds[expr]
 
     def _find_seed(self, expr: sp.Expr) -> sp.Expr:

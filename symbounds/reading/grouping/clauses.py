@@ -97,16 +97,16 @@ def clauses_of(remark: list[Node]) -> list[list[Node]]:
 def reservation(remark: list[Node], symbols: Set[str], is_order: bool) -> Reservation | None:
     """How a remark that was not read may bear on a formula, whose symbols have these names.
 
-    A reason does not, nor does a name such as "(Jensen)", nor the limit of an order. Any other words may.
+    A name such as "(Jensen)" does not, nor the limit of an order, nor a reason unless it is like "since x > 1".
     """
     text = _text(remark)
     if _DENIES.match(text):
         raise ParseError("these words deny the formula. Write the opposite relation.")
     is_about = bool(symbols & {*names_in(remark), *re.findall(r"\b[A-Zb-z]\b", text)})
     is_limit, restricts = holds(list(descend(remark)), [r"\to"]), bool(_RESTRICTS.search(text))
-    if _JUSTIFIES.match(text):
-        return Reservation.DOUBT if is_limit and not is_order else None
     is_definite = holds(list(descend(remark)), v.RELATIONS - {r"\in"}) or _CONFINES.search(text)
+    if _JUSTIFIES.match(text):
+        return Reservation.DOUBT if (not is_order if is_limit else is_about and is_definite) else None
     if is_about and is_definite and qualifies(remark) and restricts:
         return Reservation.CONDITION
     is_prose = remark[0].kind == "prose" and text[:1].islower() and not names_in(remark)

@@ -310,6 +310,15 @@ def _interval(x: sp.Symbol, conditions: list[sp.Basic], is_discrete: bool) -> Be
     (lo, lo_open), (hi, hi_open) = ends.get(True, (-sp.oo, True)), ends.get(False, (sp.oo, True))
     if not is_discrete:
         return Between(lo, hi, lo_open, hi_open, is_integer(x) in conditions)
-    lo = Written(sp.Add, lo, sp.S.One) if lo_open and lo != -sp.oo else lo
-    hi = Written(sp.Add, hi, sp.S.NegativeOne) if hi_open and hi != sp.oo else hi
-    return Between(lo, hi, integer=True)
+    return Between(_whole_end(lo, lo_open, 1), _whole_end(hi, hi_open, -1), integer=True)
+
+
+def _whole_end(end: sp.Expr, is_open: bool, inwards: int) -> sp.Expr:
+    """The first or last integer that a bound admits. The letters of an end such as 2n - 1 are taken for integers."""
+    value = evaluated(end)
+    if value.is_infinite:
+        return end
+    is_whole = value.is_polynomial() and all(number.is_Integer for number in value.atoms(sp.Number, sp.NumberSymbol))
+    if not (is_whole or value.has(sp.floor, sp.ceiling, terms.Application)):
+        end = Written(sp.floor if is_open == (inwards > 0) else sp.ceiling, end)
+    return Written(sp.Add, end, sp.S(inwards)) if is_open else end

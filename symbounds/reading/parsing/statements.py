@@ -26,7 +26,7 @@ _ORDER_DIRECTIONS = {"O": 1, "o": 1, "O~": 1, "Omega": -1, "omega": -1, "Omega~"
 # The kinds that may follow each in a chain.
 _WEAKER = {"O": ("O~", "o", "O"), "o": ("o", "O"), "Omega": ("Omega~", "omega", "Omega"), "omega": ("omega", "Omega"),
            "Theta": KINDS, "O~": ("O~",), "Omega~": ("Omega~",), "Theta~": ("O~", "Omega~", "Theta~")}  # fmt: skip
-_MISPLACED = "O(...) and its kin are read only as f = O(g), f <= O(g) or f = h + O(g)."
+_MISPLACED = "O(...) and its kin are read only as f = O(g), f <= O(g), f = h + O(g) or f >= h - O(g)."
 # What a script on a number system says of its members' sign.
 _SIGNS = {"": "", "+": ">", "++": ">", "*": "!=", ">0": ">", r"\ge0": ">=", "0": ">=", "0+": ">=", "+0": ">=",
           "-": "<", "<0": "<", r"\le0": "<=", r"\ge1": ">"}  # fmt: skip
@@ -156,21 +156,27 @@ def _relation(source: Source, left: sp.Expr, sign: str, right: sp.Expr) -> sp.Ba
 
 
 def _asymptotic(left: sp.Expr, sign: str, right: sp.Expr) -> sp.Basic:
-    """f = O(g), f <= O(g), f = h + k O(g), and the O(f) = O(g) of a chain."""
+    """f = O(g), f <= O(g), f = h + k O(g), f >= h - k O(g), and the O(f) = O(g) of a chain."""
     order, unit = min(right.atoms(Landau), key=sp.count_ops), sp.Dummy()
     linear = without_order(evaluated(substitute(right, {order: unit})))
     factor = linear.diff(unit) if linear.is_polynomial(unit) else unit
     kind, known, is_whole = order.kind, substitute(right, {order: sp.S.Zero}), right == order
     if isinstance(left, Landau) and is_whole and kind in _WEAKER.get(left.kind, ()):
         left, kind = left.rate, kind if left.kind[0].isupper() else _WEAKER[left.kind][-1]
-    is_related = sign in ("=", r"\in") or (is_whole and _DIRECTIONS.get(sign, 0) == _ORDER_DIRECTIONS.get(kind))
-    is_scaled = factor.is_Rational or (_ORDER_DIRECTIONS.get(kind) == 1 and not factor.has(unit))
+    direction, is_upper = _DIRECTIONS.get(sign, 0), _ORDER_DIRECTIONS.get(kind) == 1
+    # The side of h on which f is bounded. A factor of O(g) that is no number counts by its size.
+    side = sp.sign(factor) if factor.is_Rational else direction or 1
+    is_related = sign in ("=", r"\in") or side * direction == _ORDER_DIRECTIONS.get(kind)
+    is_scaled = factor.is_Rational or (is_upper and not factor.has(unit))
     if left.has(Landau) or not (is_related and is_scaled):
         raise ParseError(_MISPLACED)
     rest = left if is_whole else Written(sp.Add, left, Written(sp.Mul, sp.S.NegativeOne, known))
-    if factor.is_Rational:
-        return Asymptotic(rest if factor > 0 else Written(sp.Mul, sp.sign(factor), rest), order.rate, kind)
-    return Asymptotic(rest, Written(sp.Mul, sp.Abs(factor, evaluate=False), order.rate), kind)
+    rest = rest if side == 1 else Written(sp.Mul, sp.S(side), rest)
+    # An order is about absolute values, but h - Theta(g) is below h, and f <= h + O(g) lets f be far below.
+    if not is_whole and (direction or not is_upper):
+        rest = Written(sp.Max, rest, sp.S.Zero)
+    rate = order.rate if factor.is_Rational else Written(sp.Mul, sp.Abs(factor, evaluate=False), order.rate)
+    return Asymptotic(rest, rate, kind)
 
 
 def without_order(expr: sp.Expr) -> sp.Expr:

@@ -1,0 +1,74 @@
+"""A claim is judged as its author means it: with its definitions, its sums' ranges and the signs of its orders."""
+
+import pytest
+import sympy as sp
+
+import symbounds as sb
+
+pytestmark = pytest.mark.filterwarnings("ignore::symbounds.SymboundsWarning")
+STEP = r" \text{ where } \eta_t = 1/\sqrt t"
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "status"),
+    [
+        ("L <= 3 where L = ln(e/delta)", "L < 3, L real", "proved"),
+        ("L <= 2 where L = ln(e/delta)", "L < 3", "refuted"),
+        (r"\hat L \le 3 \text{ where } \hat L = \ln(e/\delta)", "L_hat < 3", "proved"),
+        (r"L \le 3 \text{ where } L = \ln(e/\delta) \quad \text{for } L < 3", "", "proved"),
+        (r"h(u) \ge 1 \text{ where } h(u) = u^2", r"h(u) \ge 2", "proved"),
+        (r"\eta_{t+1} \le \eta_t" + STEP, "", "proved"),
+        (r"\eta_{t+1} \ge \eta_t" + STEP, "", "refuted"),
+        (r"\eta_4 = 1/2" + STEP, "", "proved"),
+        (r"\sum_{s=1}^T \eta_s \le 2\sqrt T" + STEP, "", "proved"),
+        (r"\eta_s \le 1" + STEP + r" \text{ for } t \ge 1", "", "unknown"),
+        (r"a_0 = a_1 \text{ where } a_t = t, a_0 = 1", "", "proved"),
+        (r"a_{i,j} = -a_{j,i} \text{ where } a_{i,j} = i - j", "", "proved"),
+        (r"\ell_{t+1} \le 1 \text{ where } \ell_t = \min(1, g_t)", "", "unknown"),
+        (r"x \le x^2 \text{ since } x \ge 1", "", "unknown"),
+        ("a_i <= a_j", "i = j", "unknown"),
+        (r"\log |\mathcal H| \ge 0", "", "proved"),
+        ("Sum(k, (k, 0, n - 1))/n <= n", "n >= 0", "unknown"),
+        ("Sum(k, (k, 0, n - 1))/n <= n", "n >= 1", "proved"),
+        ("ln(a)*Integral(x, (x, -1, 1)) = 0", "a real", "unknown"),
+        ("inf(t^2, t > 0)/a = 0", "a real", "unknown"),
+        (r"\sum_{0 < i < n/2} 1 \le n/2 - 1", "n >= 3", "refuted"),
+        (r"\sum_{0 < i < n/2} 1 \ge n/2 - 1", "n >= 3", "proved"),
+        (r"\sum_{k > \log_2 n} 2^{-k} \le 1/n", "", "refuted"),
+        (r"\sum_{1/2 \le k \le 7/2} k = 6", "", "proved"),
+    ],
+)
+def test_a_verdict(claim, assume, status):
+    assert sb.check(claim, assume, timeout=60).status == status
+
+
+def test_a_witness_gives_equal_terms_to_equal_indices():
+    assert sb.check("S_n <= n*S_1").witness["n"] != 1
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("1 + 1/n = 1 - Theta(1/n)", "refuted"),
+        ("exp(-1/n) = 1 - Theta(1/n)", "proved"),
+        ("1 + 1/n >= 1 - O(1/n^2)", "proved"),
+        ("1 - 1/n >= 1 - O(1/n^2)", "refuted"),
+        ("1 - 1/n <= 1 + O(1/n^2)", "proved"),
+        ("1 + 1/n <= 1 - Omega(1/n)", "refuted"),
+        ("ln(n!) >= (1 - o(1))*n*ln(n)", "proved"),
+        ("n >= (1 - o(1))*2*n", "refuted"),
+    ],
+)
+def test_the_sign_before_an_order_counts(claim, status):
+    assert sb.check(claim, limit="n -> oo", timeout=60).status == status
+
+
+def test_an_order_needs_no_assumption_that_its_formula_or_limit_implies():
+    n, d, x = sp.symbols("n d x")
+    assert sb.order("inf(h^2 + 1/(n*h^d), h > 0)", "n -> oo").expr == n ** (-2 / (d + 2))
+    assert sb.order("exp(x) + 1/x", "x -> -oo").expr == 1 / abs(x)
+
+
+def test_a_search_for_an_order_that_leads_back_to_its_start_ends():
+    found = sb.order("gamma(1 + 1/x) - gamma(1 + 2/x)", "x -> oo").expr
+    assert 0.1 < found.subs("x", 10**6).evalf(30) * 10**6 < 10
