@@ -27,14 +27,14 @@ from symbounds.invert.solve import invert, real_domain
 from symbounds.kernel.algebra.probes import Exact, simple_values, simplest_first
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.evaluation.exact import holds, to_mpf
-from symbounds.kernel.proof import Stuck
+from symbounds.kernel.proof import Inequality, Stuck
 from symbounds.kernel.rules.logic import assume, implication
 from symbounds.prove.outcome import Obstacle, Outcome
 from symbounds.reading.values import read_value
 from symbounds.theory.arguments import Assumptions, Formula, Given, Value
 from symbounds.theory.checking import SECONDS, Question, Verdict, checked_timeout, decide_claim
 from symbounds.theory.declare import bound
-from symbounds.theory.inputs import conditions_from, find_symbol
+from symbounds.theory.inputs import conditions_from, find_symbol, warn
 from symbounds.theory.roles import Scope, default_range, roles_of
 from symbounds.theory.statements.base import Statement
 from symbounds.theory.theorem import Theorem
@@ -102,6 +102,9 @@ def dominates(
     if a.kind != b.kind:
         raise Impossible("an upper and a lower bound do not dominate each other. `compare` gives their ratio.")
     premise, conclusion = (t.renaming.inward(t.relation) for t in ((b, a) if a.kind == "upper" else (a, b)))
+    smaller = {side.lts if isinstance(side, Inequality) else None for side in (premise, conclusion)}
+    if all(typed) and len(smaller) == 1 and isinstance(x := smaller.pop(), sp.Symbol) and a.subject is None:
+        warn(f"`{x} <= f` is read as the condition for a guarantee, so a larger f is better. Else write `f <= {x}`.")
     names = [x.name for x in a.free_symbols | b.free_symbols]
     assumptions = [in_plain_symbols(c) for c in conditions_from([assume, window], variables=names)]
     try:

@@ -43,9 +43,9 @@ def decide_through(written: Lowered, domain: Domain, decide: Callable[[Lowered],
         return Outcome("unknown", (Step(str(why).rstrip(".")),), obstacle=Obstacle.UNDEFINED)
     # A closed form may cancel what stood beside it, as the n of Sum(k, (k, 1, n))/n.
     values = equals(equations)
-    covered = {need for part in (*values, rewritten) for need in defined(part)}
-    beside = (substitute(need, values) for need in defined(claim) if need not in covered)
-    needs, proof = (*written.hidden, *(need for need in beside if need not in covered)), None
+    covered = {_unguarded(need) for node in values for need in defined(node)}
+    beside = (substitute(need, values) for need in defined(claim) if _unguarded(need) not in covered)
+    needs, proof = (*written.hidden, *(need for need in beside if need not in defined(rewritten))), None
     if outermost(rewritten) and not claim.has(Asymptotic) and all(holds_throughout(need, domain) for need in needs):
         with suppress(Stuck):
             links = [_proof(link, domain) for link in conjuncts([rewritten])]
@@ -54,6 +54,10 @@ def decide_through(written: Lowered, domain: Domain, decide: Callable[[Lowered],
     if outcome.proof is None:
         return replace(outcome, steps=(*(step for fact in equations for step in steps_of(fact)), *outcome.steps))
     return Outcome.of(restated(claim, outcome.proof, *equations)) if equations else outcome
+
+
+def _unguarded(need: sp.Basic) -> sp.Basic:
+    return _unguarded(need.args[1]) if isinstance(need, sp.Implies) else need
 
 
 def _proof(link: sp.Basic, domain: Domain) -> Proved:

@@ -47,7 +47,8 @@ def is_true(condition: sp.Basic, point: Exact) -> bool | None:
 
     try:
         if condition.has(ForAll, HasValue):
-            return is_shown(goals_for(substitute(condition, point), Domain())) or None
+            is_exact = all(isinstance(point.get(x), sp.Expr) for x in condition.free_symbols)
+            return (is_exact and is_shown(goals_for(substitute(condition, point), Domain()))) or None
         if (length := _length(*point.values())) < _LONGEST_SETTLED:
             return holds(condition, point)
         # Algebra on a long number can start a primality test, which no budget interrupts.

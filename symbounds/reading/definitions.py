@@ -1,4 +1,4 @@
-"""What a "where" clause defines: letters as in L = ln(2/delta), functions as in h(u) = u ln u, sequences as in a_t = 1/t."""
+"""What a "where" clause defines: a letter L = ln(2/delta), a function h(u) = u ln u, or a sequence a_t = 1/t."""
 
 from __future__ import annotations
 

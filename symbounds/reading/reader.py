@@ -33,7 +33,7 @@ from symbounds.reading.parsing.operands import operand
 from symbounds.reading.parsing.parser import Parser
 from symbounds.reading.parsing.statements import Link
 from symbounds.reading.phrases import as_extrema
-from symbounds.reading.scanning.nodes import Node, Source, too_deep
+from symbounds.reading.scanning.nodes import Node, Source, names_in, too_deep
 from symbounds.reading.scanning.scanner import scan
 
 __all__ = ["CONVENTIONS", "Link", "Reading", "read", "read_conditions", "read_limit", "read_name"]
@@ -138,6 +138,13 @@ def ranged_constants(text: str, syntax: str | None = None, is_conditions: bool =
         return set()
     lone = [x for c in stated for x in c.args if c.free_symbols == {x} or (isinstance(c, sp.Eq) and x == c.lhs)]
     return {x.name for x in lone if x.is_Symbol and x.name in _CONSTANTS}
+
+
+def quantified(text: str, syntax: str | None = None) -> set[str]:
+    """The names of the letters that follow "for all", wherever it stands."""
+    nodes = _guarded(_nodes, source := _source(text, syntax))
+    tails = (clauses.as_conditions(nodes[i + 1 :]) for i, node in enumerate(nodes) if clauses.is_universal([node]))
+    return {name for tail in tails for letter in bound_letters(source, tail) for name in names_in(letter[:1])}
 
 
 def read_limit(text: str) -> dict[sp.Symbol, sp.Expr]:

@@ -16,16 +16,17 @@ from symbounds.expr import errors
 from symbounds.expr.domain import Domain, Range, Role, is_integer, is_real
 from symbounds.expr.errors import DomainError, LimitError, SymboundsError, Undecided, UnknownName
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.symbols import canonical_name
+from symbounds.expr.symbols import canonical_name, in_plain_symbols
 from symbounds.expr.terms.lowering import Lowered, as_conditions, as_sympy, as_term, lower
-from symbounds.expr.terms.nodes import Between, Binder, Extremum, ForAll, Integral, Product
+from symbounds.expr.terms.nodes import Between, Binder, Extremum, ForAll, Indexed, Integral, Product
 from symbounds.expr.terms.operations import evaluated
-from symbounds.expr.terms.quantities import Quantity, moving_with, opened
+from symbounds.expr.terms.quantities import Quantity, hidden_values, moving_with, opened, symbols_within
 from symbounds.expr.terms.twins import only_spelled, spellings_of, with_spellings, with_twins, without_spellings
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.evaluation.exact import holds
 from symbounds.kernel.evaluation.written_out import standardise
 from symbounds.reading import reader
+from symbounds.reading.parsing.binders import interval
 from symbounds.reading.reader import CONVENTIONS, Reading
 from symbounds.reading.values import read_value
 from symbounds.theory.arguments import Values, Variable
@@ -99,11 +100,41 @@ def read_with(
             raise errors.ParseError(
                 f"`{words}` cannot be read as conditions. State them as inequalities, or leave it out."
             )
-    reading = replace(reading, term=computable(reading.term))
     assumed = conditions_from(items, syntax, log_base, variables)
+    conditions = [*assumed, *reading.conditions]
     if reading.definitions:
-        return reading, conditions_from(reading.with_conditions(map(as_term, assumed)).conditions)
-    return reading, [*assumed, *reading.conditions]
+        conditions = conditions_from(reading.with_conditions(map(as_term, assumed)).conditions)
+    term, conditions = _with_stated_ranges(reading.term, conditions)
+    texts = [text for text in (given, *items) if isinstance(text, str) and conditions]
+    general = {name for text in texts for name in reader.quantified(text, syntax)}
+    doubts = [(f"{to_text(c)} for all {x}", Reservation.DOUBT) for c in conditions for x in _general(c, term, general)]
+    return replace(reading, term=computable(term), unread=(*reading.unread, *doubts)), conditions
+
+
+def _with_stated_ranges(term: sp.Basic, conditions: list[sp.Basic]) -> tuple[sp.Basic, list[sp.Basic]]:
+    """The conditions on a letter that is only the variable of an extremum without a range become that range."""
+    extrema = [x for x in term.free_symbols if isinstance(x, Quantity) and isinstance(x.term, Extremum)]
+    used, free = set[sp.Basic](), {x.name for x in symbols_within(term)}
+    for x in (x for x in extrema if x.term.range is sp.true and x.term.variable.name not in free):
+        variable = x.term.variable
+        own = {c: y for c in conditions for y in c.free_symbols if y.name == variable.name}
+        if stated := [substitute(c, {y: variable}) for c, y in own.items()]:
+            node = x.term.func(variable, interval(variable, stated, False) or sp.And(*stated), x.term.body)
+            term, used = substitute(term, {x: Quantity(x.name, "", node, x.sort)}), used | {*own}
+    return term, [c for c in conditions if c not in used]
+
+
+def _general(condition: sp.Basic, term: sp.Basic, quantified: set[str]) -> list[str]:
+    """The letters of a condition that stand for every value, though the engines give them one."""
+    free = {x.name for x in symbols_within(term)}
+    related = condition.free_symbols if len(condition.free_symbols) > 1 else set()
+    found = {x.name for x in related} & quantified - free
+    # The laws of sums apply a condition on a_i to each term by themselves.
+    plain_numbers = term.free_symbols if not hidden_values(term) else ()
+    own, others = (in_plain_symbols(opened(part)).atoms(Indexed) for part in (condition, sp.Tuple(*plain_numbers)))
+    for member in (x for x in own if any(x.base == y.base for y in others - own)):
+        found |= {x.name for x in sp.Tuple(*member.indices).free_symbols if x.name in quantified or x.name not in free}
+    return sorted(found)
 
 
 def _flattened(assume: object) -> list[object]:

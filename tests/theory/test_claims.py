@@ -26,6 +26,17 @@ STEP = r" \text{ where } \eta_t = 1/\sqrt t"
         (r"a_{i,j} = -a_{j,i} \text{ where } a_{i,j} = i - j", "", "proved"),
         (r"\ell_{t+1} \le 1 \text{ where } \ell_t = \min(1, g_t)", "", "unknown"),
         (r"x \le x^2 \text{ since } x \ge 1", "", "unknown"),
+        ("R <= 2*sqrt(a*b)", "R <= a/eta + b*eta for all eta > 0", "unknown"),
+        ("R <= 2*sqrt(a*b)", "R <= a/eta + b*eta", "refuted"),
+        (r"x \le 1 \text{ if } x \le y \text{ for all } y > 1", "", "unknown"),
+        (r"x \le y \text{ for all } y > 1", "x < 2*y", "refuted"),
+        (r"a_{t+1} \le 1 \text{ where } a_t \le 1 \text{ for all } t", "", "unknown"),
+        (r"a_{t+1} \le a_t", "a_t <= 1", "refuted"),
+        ("a_1 + a_2 <= 2", "a_i <= 1", "unknown"),
+        (r"\inf_\eta (\eta + 1/\eta) = 5/2", "eta >= 2", "proved"),
+        (r"\inf_\eta (\eta + 1/\eta) = 2 \text{ where } \eta \ge 2", "", "refuted"),
+        (r"\inf_\lambda (\lambda^2 + \lambda) = -1/4", "lambda real", "proved"),
+        (r"\sup_p p^2 = a^2", "p <= a, p > 0", "proved"),
         ("a_i <= a_j", "i = j", "unknown"),
         (r"\log |\mathcal H| \ge 0", "", "proved"),
         ("Sum(k, (k, 0, n - 1))/n <= n", "n >= 0", "unknown"),
@@ -72,3 +83,13 @@ def test_an_order_needs_no_assumption_that_its_formula_or_limit_implies():
 def test_a_search_for_an_order_that_leads_back_to_its_start_ends():
     found = sb.order("gamma(1 + 1/x) - gamma(1 + 2/x)", "x -> oo").expr
     assert 0.1 < found.subs("x", 10**6).evalf(30) * 10**6 < 10
+
+
+def test_dominance_says_how_it_reads_a_cap_on_a_letter():
+    with pytest.warns(sb.SymboundsWarning, match="a larger f is better"):
+        assert sb.dominates("eta <= 2/L", "eta <= 1/L").status == "proved"
+
+
+def test_a_condition_under_an_infimum_is_not_tried_at_an_enclosure():
+    chernoff = r"\inf_{\lambda > 0} e^{n\lambda^2/8 - \lambda n\epsilon} \le \delta"
+    assert sb.dominates(chernoff, r"e^{-2n\epsilon^2} \le \delta", timeout=60).status == "proved"

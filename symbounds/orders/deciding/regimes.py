@@ -18,6 +18,7 @@ from symbounds.expr.symbols import ordered, symbols_of
 from symbounds.expr.terms.quantities import moving_with
 from symbounds.orders.deciding.functions import expand_special
 from symbounds.orders.expansion.expand import Approach, Regime
+from symbounds.typeset.printing import to_text
 
 _MOST_VARIABLES, _MOST_TWO_SIDED = 8, 3
 
@@ -53,7 +54,7 @@ class Problem:
             )
         if not (regimes := self._regimes(self.domain)):
             raise DomainError(
-                f"the limit {describe(self.limit)} cannot be reached where {self.domain}. "
+                f"the limit {describe(self.limit)} cannot be reached where {to_text(self.domain)}. "
                 "Symbols outside the limit stay fixed: add those that must move with it, or drop an assumption."
             )
         whole = Case(self.subject, regimes)

@@ -252,7 +252,7 @@ def _settled(source: Source, total: Total, below: list[Node]) -> Total:
     r"""Checks the ends of a sum of formulas. One over `i \le k` starts at 0, unless it is over the pairs i < j."""
     x, range_ = total.variable, total.range
     if isinstance(range_, sp.Lt | sp.Le) and range_.lhs == x and str(range_.rhs) not in ("i", "j"):
-        from_zero = _interval(x, [sp.Ge(x, 0, evaluate=False), range_], is_discrete=True)
+        from_zero = interval(x, [sp.Ge(x, 0, evaluate=False), range_], is_discrete=True)
         if from_zero and Total(x, from_zero, total.body).is_explicit:
             source.warn(below[0].start, below[-1].end, "is read as a range from 0, not from 1.")
             total = Total(x, from_zero, total.body)
@@ -283,7 +283,7 @@ def _ranges(parser: Parser, symbols: list[sp.Symbol], below: list[Node], is_disc
     for x in reversed(symbols):
         own = [c for c in conditions if x in c.free_symbols or x == symbols[0]]
         conditions = [c for c in conditions if c not in own]
-        ranges.append(_interval(x, own, is_discrete) or sp.And(*own))
+        ranges.append(interval(x, own, is_discrete) or sp.And(*own))
     if is_discrete and len(ranges) == 2 and all(isinstance(range_, Between) for range_ in ranges):
         # In 1 <= i < j <= n, i ends at n too.
         inner, outer = ranges
@@ -292,7 +292,7 @@ def _ranges(parser: Parser, symbols: list[sp.Symbol], below: list[Node], is_disc
     return ranges[::-1]
 
 
-def _interval(x: sp.Symbol, conditions: list[sp.Basic], is_discrete: bool) -> Between | None:
+def interval(x: sp.Symbol, conditions: list[sp.Basic], is_discrete: bool) -> Between | None:
     """The range, if the conditions only give its ends. A sum needs its first term, as t <= T does not say which."""
     ends: dict[bool, tuple[sp.Expr, bool]] = {}
     for condition in conditions:
