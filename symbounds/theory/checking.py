@@ -30,6 +30,7 @@ from symbounds.expr.terms.quantities import hidden_values, moving_with, opened, 
 from symbounds.invert.solve import real_domain, refuse_alternating
 from symbounds.kernel.algebra.signs import evident, is_whole
 from symbounds.kernel.evaluation.exact import to_mpf
+from symbounds.kernel.extrema.closed_forms import near_limit
 from symbounds.kernel.proof import Proved, compared
 from symbounds.kernel.rules.logic import conjoin
 from symbounds.kernel.rules.obligations import holds_throughout
@@ -405,10 +406,11 @@ def order(
     if not isinstance(expr, sp.Expr):
         raise SymboundsError("an order is that of an expression. For a relation, make it a bound, and solve it or not.")
     refuse_alternating(expr, expr.atoms(sp.Symbol))
-    renaming = Renaming.of(expr, *assumptions)
+    renaming = Renaming.of(lowered, *assumptions)
     inner = renaming.inward(expr)
     negative = [is_real(x) for x, end in targets.items() if end.is_extended_negative]
-    domain = formula_domain(expr, [*assumptions, *negative], renaming)
-    if lost := [need for need in needs if not holds_throughout(in_plain_symbols(need), real_domain(inner, domain))]:
+    domain = formula_domain(lowered, [*assumptions, *negative], renaming)
+    near = near_limit(real_domain(inner, domain), targets) if needs else domain
+    if lost := [need for need in needs if not holds_throughout(in_plain_symbols(need), near)]:
         raise Undecided(f"a part that cancels is real only where {to_text(lost)}. Assume that, or leave the part out.")
     return renaming.outward(order_of(inner, domain, targets))

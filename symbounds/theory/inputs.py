@@ -16,7 +16,7 @@ from symbounds.expr import errors
 from symbounds.expr.domain import Domain, Range, Role, is_integer, is_real
 from symbounds.expr.errors import DomainError, LimitError, SymboundsError, Undecided, UnknownName
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.symbols import canonical_name, in_plain_symbols
+from symbounds.expr.symbols import canonical_name, in_plain_symbols, ordered
 from symbounds.expr.terms.lowering import Lowered, as_conditions, as_sympy, as_term, lower
 from symbounds.expr.terms.nodes import Between, Binder, Extremum, ForAll, Indexed, Integral, Product
 from symbounds.expr.terms.operations import evaluated
@@ -100,7 +100,7 @@ def read_with(
             raise errors.ParseError(
                 f"`{words}` cannot be read as conditions. State them as inequalities, or leave it out."
             )
-    assumed = conditions_from(items, syntax, log_base, variables)
+    assumed = [_with_products(c, reading.term) for c in conditions_from(items, syntax, log_base, variables)]
     conditions = [*assumed, *reading.conditions]
     if reading.definitions:
         conditions = conditions_from(reading.with_conditions(map(as_term, assumed)).conditions)
@@ -109,6 +109,16 @@ def read_with(
     general = {name for text in texts for name in reader.quantified(text, syntax)}
     doubts = [(f"{to_text(c)} for all {x}", Reservation.DOUBT) for c in conditions for x in _general(c, term, general)]
     return replace(reading, term=computable(term), unread=(*reading.unread, *doubts)), conditions
+
+
+def _with_products(condition: sp.Basic, term: sp.Basic) -> sp.Basic:
+    r"""Plain text has one name in `KT >= 1`. Beside `\sqrt{KT}`, which has no such symbol, it is a product."""
+    own = {x.name: x for x in term.free_symbols}
+    for x in ordered(condition.free_symbols):
+        if x.name not in own and set(x.name) <= own.keys():
+            warn(f"`{x}` in the assumptions is read as {'*'.join(x.name)}.")
+            condition = substitute(condition, {x: sp.Mul(*map(own.get, x.name))})
+    return condition
 
 
 def _with_stated_ranges(term: sp.Basic, conditions: list[sp.Basic]) -> tuple[sp.Basic, list[sp.Basic]]:

@@ -37,6 +37,9 @@ STEP = r" \text{ where } \eta_t = 1/\sqrt t"
         (r"\inf_\eta (\eta + 1/\eta) = 2 \text{ where } \eta \ge 2", "", "refuted"),
         (r"\inf_\lambda (\lambda^2 + \lambda) = -1/4", "lambda real", "proved"),
         (r"\sup_p p^2 = a^2", "p <= a, p > 0", "proved"),
+        (r"\sqrt{KT} \ge 1", "KT >= 1", "proved"),
+        (r"\Sigma_{k=1}^n k = n(n+1)/2", "", "proved"),
+        ("Π_{k=1}^3 k = 6", "", "proved"),
         ("a_i <= a_j", "i = j", "unknown"),
         (r"\log |\mathcal H| \ge 0", "", "proved"),
         ("Sum(k, (k, 0, n - 1))/n <= n", "n >= 0", "unknown"),
@@ -77,6 +80,7 @@ def test_the_sign_before_an_order_counts(claim, status):
 def test_an_order_needs_no_assumption_that_its_formula_or_limit_implies():
     n, d, x = sp.symbols("n d x")
     assert sb.order("inf(h^2 + 1/(n*h^d), h > 0)", "n -> oo").expr == n ** (-2 / (d + 2))
+    assert sb.order("a*n/a + (n - 3)/(n - 3)", "n -> oo").expr == n
     assert sb.order("exp(x) + 1/x", "x -> -oo").expr == 1 / abs(x)
 
 

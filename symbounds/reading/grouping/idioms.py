@@ -12,6 +12,7 @@ _STACKS = (r"\overset", r"\stackrel", r"\underset")
 _DEFINES = ("def", "defn", "df", "Delta", r"\triangle", r"\vartriangle", r"\bigtriangleup")
 _NEGATED = {"=": r"\ne", r"\in": r"\notin"}
 _BARRED = {r"\abs": "|", r"\norm": r"\|", r"\#": "|"}
+_BIG_LETTERS = {"Sigma": r"\sum", "Pi": r"\prod"}
 _JOINS = (v.RELATIONS | v.OPERATORS) - {"^", "_"}
 
 
@@ -42,6 +43,8 @@ def direct(source: Source, nodes: list[Node]) -> list[Node]:
             source.notes[before.start] = source.text[following.start : rest.pop().end]
         elif node.is_group("{") and _are_needless_braces(before, node, following):
             result.append(replace(node.children[0], start=node.start, end=node.end, gap=node.gap))
+        elif node.text in _BIG_LETTERS and following.is_sign("_") and holds(at(rest, len(rest) - 2).children, ["="]):
+            result.append(Node("sign", _BIG_LETTERS[node.text], node.start, node.end, node.gap))
         elif node.is_sign(r"\not") and following.among(_NEGATED):
             result.append(replace(node, text=_NEGATED[following.text], end=rest.pop().end))
         elif node.among(_BARRED) and source.latex and _takes_bars(node, following):
