@@ -140,11 +140,13 @@ def ranged_constants(text: str, syntax: str | None = None, is_conditions: bool =
     return {x.name for x in lone if x.is_Symbol and x.name in _CONSTANTS}
 
 
-def quantified(text: str, syntax: str | None = None) -> set[str]:
-    """The names of the letters that follow "for all", wherever it stands."""
-    nodes = _guarded(_nodes, source := _source(text, syntax))
-    tails = (clauses.as_conditions(nodes[i + 1 :]) for i, node in enumerate(nodes) if clauses.is_universal([node]))
-    return {name for tail in tails for letter in bound_letters(source, tail) for name in names_in(letter[:1])}
+def quantified(text: str, syntax: str | None = None, is_conditions: bool = False) -> set[str]:
+    """The names of the letters under "for all". Beside a formula, only those that were used before it."""
+    nodes, found = _guarded(_nodes, source := _source(text, syntax)), set[str]()
+    for index in (i for i, node in enumerate(nodes) if clauses.is_universal([node])):
+        letters = names_in([letter[0] for letter in bound_letters(source, clauses.quantified_in(nodes[index + 1 :]))])
+        found |= letters if is_conditions else letters & names_in(nodes[:index])
+    return found
 
 
 def read_limit(text: str) -> dict[sp.Symbol, sp.Expr]:
@@ -261,7 +263,7 @@ def _with_remark(parser: Parser, reading: Reading, remark: list[Node], stated: l
         return reading
     how = "is read as a condition, not as" if stated else "is set aside: it is not"
     source.warn(remark[0].start, remark[-1].end, how + " part of the formula.")
-    letters = bound_letters(source, clauses.as_conditions(remark)) if clauses.is_universal(remark) else []
+    letters = bound_letters(source, clauses.quantified_in(remark)) if clauses.is_universal(remark) else []
     for_all = [x for letter in letters if (x := parser.read(letter)[0]) in symbols]
     reading = replace(reading, for_all=(*reading.for_all, *for_all))
     names = {name for x in symbols for name in (x.name, x.name.partition("_")[0])}
@@ -284,16 +286,21 @@ def _limit(source: Source) -> dict[sp.Symbol, sp.Expr]:
 
 
 def _listed(source: Source) -> list[sp.Basic]:
-    nodes = clauses.as_conditions(_nodes(source))
-    return _stated(Parser(source, nodes, operand), nodes) if nodes else []
+    nodes = clauses.as_conditions(written := _nodes(source))
+    return _stated(Parser(source, nodes, operand), nodes, clauses.is_universal(written)) if nodes else []
 
 
 def _lowered(conditions: list[sp.Basic]) -> tuple[sp.Basic, ...]:
     return tuple(dict.fromkeys(part for condition in conditions for part in as_conditions(condition)))
 
 
-def _stated(parser: Parser, nodes: list[Node]) -> list[sp.Basic]:
+def _stated(parser: Parser, nodes: list[Node], is_universal: bool) -> list[sp.Basic]:
     term, links = parser.read(nodes)
+    if is_universal:
+        # In "for all x, |x| > 1", the x before the comma does not share the bound.
+        relations = [link for link in links if isinstance(link.term, sp.Rel)]
+        compound = {link.position for link in relations if not link.term.lhs.is_Symbol}
+        links = [k for k in links if not (k in relations and k.position in compound and k.term.lhs.is_Symbol)]
     if isinstance(term, sp.Expr | sp.Implies):
         cause = 'a condition is a relation such as "0 < x < 1", or is like "x real" or "k integer".'
         raise parser.source.error(cause, nodes[0].start)
@@ -307,7 +314,7 @@ def _stated_in(parser: Parser, remark: list[Node]) -> list[sp.Basic]:
     """The conditions of a remark. In a paper, one that is no list of conditions states none."""
     nodes = clauses.as_conditions(remark[0].children if len(remark) == 1 and remark[0].children else remark)
     try:
-        return _stated(parser, nodes) if clauses.qualifies(remark) else []
+        return _stated(parser, nodes, clauses.is_universal(remark)) if clauses.qualifies(remark) else []
     except ParseError:
         if parser.source.typeset:
             return []

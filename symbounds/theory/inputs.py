@@ -20,7 +20,7 @@ from symbounds.expr.symbols import canonical_name, in_plain_symbols, ordered
 from symbounds.expr.terms.lowering import Lowered, as_conditions, as_sympy, as_term, lower
 from symbounds.expr.terms.nodes import Between, Binder, Extremum, ForAll, Indexed, Integral, Product
 from symbounds.expr.terms.operations import evaluated
-from symbounds.expr.terms.quantities import Quantity, hidden_values, moving_with, opened, symbols_within
+from symbounds.expr.terms.quantities import Quantity, moving_with, opened, symbols_within
 from symbounds.expr.terms.twins import only_spelled, spellings_of, with_spellings, with_twins, without_spellings
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.evaluation.exact import holds
@@ -106,7 +106,7 @@ def read_with(
         conditions = conditions_from(reading.with_conditions(map(as_term, assumed)).conditions)
     term, conditions = _with_stated_ranges(reading.term, conditions)
     texts = [text for text in (given, *items) if isinstance(text, str) and conditions]
-    general = {name for text in texts for name in reader.quantified(text, syntax)}
+    general = {name for text in texts for name in reader.quantified(text, syntax, text is not given)}
     doubts = [(f"{to_text(c)} for all {x}", Reservation.DOUBT) for c in conditions for x in _general(c, term, general)]
     return replace(reading, term=computable(term), unread=(*reading.unread, *doubts)), conditions
 
@@ -139,12 +139,11 @@ def _general(condition: sp.Basic, term: sp.Basic, quantified: set[str]) -> list[
     free = {x.name for x in symbols_within(term)}
     related = condition.free_symbols if len(condition.free_symbols) > 1 else set()
     found = {x.name for x in related} & quantified - free
-    # The laws of sums apply a condition on a_i to each term by themselves.
-    plain_numbers = term.free_symbols if not hidden_values(term) else ()
-    own, others = (in_plain_symbols(opened(part)).atoms(Indexed) for part in (condition, sp.Tuple(*plain_numbers)))
+    own, others = (in_plain_symbols(opened(part)).atoms(Indexed) for part in (condition, term))
     for member in (x for x in own if any(x.base == y.base for y in others - own)):
         found |= {x.name for x in sp.Tuple(*member.indices).free_symbols if x.name in quantified or x.name not in free}
-    return sorted(found)
+    # The laws of sums apply a condition on a_i to each term of a sum over i.
+    return sorted(found - {binder.variable.name for binder in opened(term).atoms(Binder) if not binder.is_explicit})
 
 
 def _flattened(assume: object) -> list[object]:

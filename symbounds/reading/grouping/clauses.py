@@ -6,6 +6,7 @@ import re
 from collections.abc import Set
 from dataclasses import replace
 from enum import Enum, auto
+from itertools import chain
 
 from symbounds.expr.errors import ParseError
 from symbounds.reading import vocabulary as v
@@ -37,17 +38,38 @@ class Reservation(Enum):
 def as_conditions(nodes: list[Node]) -> list[Node]:
     """A list of conditions in any layout, with commas between them."""
     result: list[Node] = []
-    for node in trimmed(unbraced(trimmed(nodes))):
-        if node.is_sign(r"\forall") or (node.kind == "prose" and _QUALIFIES.fullmatch(node.text.strip(", "))):
-            node = Node("sign", ",", node.start, node.end)
+    phrases = _phrases(nodes)
+    # In "for all x such that y > 0", the x states nothing. Left in the list, it would share the bound of y.
+    for node in chain.from_iterable([phrase for phrase in phrases if not _only_names(phrase)] or phrases):
         if node.is_sign("&") or (node.text in ("all", "any", "every") and at(result, len(result) - 1).is_sign(",")):
             continue
-        if node.is_sign(";", r"\quad", ROW, ","):
+        if node.is_sign(r"\quad", ROW, ","):
             node = Node("sign", ",", node.start, node.end)
         if node.is_sign(",", "and") and at(result, len(result) - 1).is_sign(","):
             result.pop()
         result.append(node)
     return with_sets(_with_counts(trimmed(result)))
+
+
+def _phrases(nodes: list[Node]) -> list[list[Node]]:
+    """What stands between words such as "for all" and "such that"."""
+    found: list[list[Node]] = [[]]
+    for node in trimmed(unbraced(trimmed(nodes))):
+        if node.is_sign(r"\forall", ";") or (node.kind == "prose" and _QUALIFIES.fullmatch(node.text.strip(", "))):
+            found.append([Node("sign", ",", node.start, node.end)])
+        else:
+            found[-1].append(node)
+    return [phrase for phrase in found if trimmed(phrase)]
+
+
+def _only_names(phrase: list[Node]) -> bool:
+    return not holds(list(descend(phrase)), v.RELATIONS) and not any(n.kind == "prose" or _describes(n) for n in phrase)
+
+
+def quantified_in(remark: list[Node]) -> list[Node]:
+    """The part of a remark that brings in its letters: the "x, y" of "for all x, y such that z > 0", or else all."""
+    phrases = _phrases(remark)
+    return as_conditions(phrases[0] if phrases and _only_names(phrases[0]) else remark)
 
 
 def _with_counts(nodes: list[Node]) -> list[Node]:
