@@ -13,10 +13,10 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from symbounds.expr import errors
-from symbounds.expr.domain import Domain, Range, Role, is_integer, is_real
+from symbounds.expr.domain import Domain, Range, Role, as_range, is_integer, is_real
 from symbounds.expr.errors import DomainError, LimitError, SymboundsError, Undecided, UnknownName
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.symbols import canonical_name, in_plain_symbols, ordered
+from symbounds.expr.symbols import canonical_name, in_plain_symbols, ordered, plain
 from symbounds.expr.terms.lowering import Lowered, as_conditions, as_sympy, as_term, lower
 from symbounds.expr.terms.nodes import Between, Binder, Extremum, ForAll, Indexed, Integral, Product
 from symbounds.expr.terms.operations import evaluated
@@ -30,7 +30,7 @@ from symbounds.reading.parsing.binders import interval
 from symbounds.reading.reader import CONVENTIONS, Reading
 from symbounds.reading.values import read_value
 from symbounds.theory.arguments import Values, Variable
-from symbounds.theory.roles import bound_range, default_domain, usual_role
+from symbounds.theory.roles import bound_range, claim_scope, default_domain, usual_role
 from symbounds.typeset.printing import to_text
 
 MOST_NODES = 5_000
@@ -129,7 +129,10 @@ def _with_stated_ranges(term: sp.Basic, conditions: list[sp.Basic]) -> tuple[sp.
         variable = x.term.variable
         own = {c: y for c in conditions for y in c.free_symbols if y.name == variable.name}
         if stated := [substitute(c, {y: variable}) for c, y in own.items()]:
-            node = x.term.func(variable, interval(variable, stated, False) or sp.And(*stated), x.term.body)
+            domain = claim_scope(sp.true, map(in_plain_symbols, own)).domain
+            standing = [*domain.range(plain(variable)).conditions(variable), *(c for c in stated if not as_range(c))]
+            span = interval(variable, standing, False) or interval(variable, stated, False) or sp.And(*standing)
+            node = x.term.func(variable, span, x.term.body)
             term, used = substitute(term, {x: Quantity(x.name, "", node, x.sort)}), used | {*own}
     return term, [c for c in conditions if c not in used]
 

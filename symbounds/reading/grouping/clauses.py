@@ -15,6 +15,8 @@ from symbounds.reading.scanning.nodes import Node, at, descend, enclosed, holds,
 
 _FILLERS = frozenset(["is", "are", "be", "a", "an", "any", "number", "numbers"])
 _QUALIFIES = re.compile(v.QUALIFIER, re.IGNORECASE)
+_KINDS = "|".join([*v.SET_WORDS, *v.SIGN_WORDS, "non-negative", "non-positive", "numbers?"])
+_DESCRIBED = re.compile(rf"(?:{v.QUALIFIER})(?P<kind>(?: (?:{_KINDS}))+)", re.IGNORECASE)
 _JOINT = re.compile(rf"[,; ]*(?:and )?(?:({v.QUALIFIER}|for some)|(all|any|every|each))[, ]*", re.IGNORECASE)
 _JUSTIFIES = re.compile(
     r"\W*(by|since|because|using|from|via|see|hence|thus|therefore|we (have|get|obtain)|(so|as)(?! long| soon))\b"
@@ -57,9 +59,24 @@ def _phrases(nodes: list[Node]) -> list[list[Node]]:
     for node in trimmed(unbraced(trimmed(nodes))):
         if node.is_sign(r"\forall", ";") or (node.kind == "prose" and _QUALIFIES.fullmatch(node.text.strip(", "))):
             found.append([Node("sign", ",", node.start, node.end)])
+        elif node.kind == "prose" and (words := _DESCRIBED.fullmatch(node.text.strip(", "))):
+            found.append([Node("sign", ",", node.start, node.start), replace(node, text=words["kind"])])
         else:
             found[-1].append(node)
-    return [phrase for phrase in found if trimmed(phrase)]
+    return [_with_list_described(phrase) for phrase in found if trimmed(phrase)]
+
+
+def _with_list_described(phrase: list[Node]) -> list[Node]:
+    """Turns "for integers j, k > 0" into "j, k integers, j, k > 0"."""
+    comma, kind, rest = phrase[0], at(phrase, 1), phrase[2:]
+    letters = split(rest, v.RELATIONS)[0]
+    is_list = all(at(part, 0).kind == "name" and not holds(part, ["+", "-"]) for part in split(letters, v.SEPARATORS))
+    if not (comma.is_sign(",") and _describes(kind) and is_list and holds(letters, v.SEPARATORS)):
+        return phrase
+    if rest == letters:
+        return [comma, *letters, kind]
+    # "Integer k, x > 0" and "integers k and x > 0" say nothing of the kind of x.
+    return phrase if "integer" in _words(kind) or holds(letters, ["and"]) else [comma, *letters, kind, comma, *rest]
 
 
 def _only_names(phrase: list[Node]) -> bool:

@@ -92,7 +92,7 @@ def _distributed(source: Source, items: list[Any], signs: list[Node]) -> list[An
             result.append(item)
         elif not isinstance(item, Chain):
             raise no_relation
-        elif result and sign and sign.text == "," and _encloses(result[-1], item):
+        elif result and sign and source.text[sign.start] == "," and _encloses(result[-1], item):
             (lo, first), (last, hi), ends = result[-1].operands, item.operands, result.pop().signs + item.signs
             source.warn(ends[0].start, ends[1].start + 1, "is read with both bounds on every symbol between them.")
             result += [Chain([lo, x, hi], ends) for x in (first, *waiting, last)]
