@@ -102,7 +102,7 @@ def dominates(
     if a.kind != b.kind:
         raise Impossible("an upper and a lower bound do not dominate each other. `compare` gives their ratio.")
     premise, conclusion = (t.renaming.inward(t.relation) for t in ((b, a) if a.kind == "upper" else (a, b)))
-    smaller = {side.lts if isinstance(side, Inequality) else None for side in (premise, conclusion)}
+    smaller = {c.lts if isinstance(c, Inequality) and not _lone(c) else None for c in (premise, conclusion)}
     if all(typed) and len(smaller) == 1 and isinstance(x := smaller.pop(), sp.Symbol) and a.subject is None:
         warn(f"`{x} <= f` is read as the condition for a guarantee, so a larger f is better. Else write `f <= {x}`.")
     names = [x.name for x in a.free_symbols | b.free_symbols]
