@@ -16,7 +16,10 @@ from symbounds.expr.errors import DomainError, Undecided
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.steps import Branch
 from symbounds.expr.terms.definedness import defined
+from symbounds.kernel.algebra.lemmas import ORDER
+from symbounds.kernel.algebra.probes import seen_negative
 from symbounds.kernel.algebra.signs import decided, is_whole, sign_on
+from symbounds.kernel.algebra.solver import QUICK, entails
 from symbounds.kernel.proof import Fact, narrowed, rule
 from symbounds.kernel.solving import regions
 from symbounds.kernel.solving.peeling import PEELINGS, Case, Rewriting, Unknown, take_logarithms
@@ -103,7 +106,11 @@ def _denominator_signs(problem: Problem) -> list[sp.Basic]:
     condition, x, domain = problem
     poles = {p.base for p in condition.atoms(sp.Pow) if p.exp.is_Integer and p.exp < 0 and p.exp % 2}
     open_ = (p for p in poles if set() < p.free_symbols <= condition.free_symbols - {x} and not isinstance(p, sp.log))
-    signs = [relation(p, 1, True, 0) for p in sorted(open_, key=sp.default_sort_key) if not sign_on(p, domain)]
+    signs = []
+    for p in (p for p in sorted(open_, key=sp.default_sort_key) if not sign_on(p, domain)):
+        # One such as b - sqrt(b^2 + a) never is, and a formula that assumed so would hold nowhere.
+        is_negative = not seen_negative(-p, domain) and entails(-p, False, domain, ORDER, QUICK)
+        signs.append(relation(p, -1 if is_negative else 1, True, 0))
     return signs if narrowed(domain, *signs) else []
 
 
