@@ -13,10 +13,12 @@ import symbounds as sb
 from symbounds.cli.inputs import Request
 from symbounds.cli.results import attributes, cell_json, print_json
 from symbounds.cli.terminal import UNDECIDED, with_progress
+from symbounds.export.documents import with_words
 from symbounds.export.sweeps import sweep
 from symbounds.export.tables import tabulate
 from symbounds.expr.errors import SymboundsError
 from symbounds.expr.files import DOCUMENT_FORMATS, Output, check_outputs
+from symbounds.theory.statements.words import own_words
 from symbounds.typeset.printing import value_text
 
 _TABLE_FORMATS = {".tex": "latex", ".md": "markdown", ".markdown": "markdown", ".csv": "csv", ".txt": "text"}
@@ -54,6 +56,10 @@ def export(request: Request) -> None:
     output = _destination(request, DOCUMENT_FORMATS, "latex", *works)
     bounds = _results(request) or None
     options = attributes(request, "fragment relax steps log width title hypotheses conclusion")
+    if request.optimize and bounds:
+        # The words may name the parameter, so they must be there when it is chosen.
+        words = own_words("", options.pop("hypotheses"), options.pop("conclusion")) if len(bounds) == 1 else {}
+        bounds = [with_words(theorem, words).optimize(request.optimize) for theorem in bounds]
     options |= {"format": output.format, "unknowns": request.unknowns or None, "notation": request.spelling}
     text = sb.document(bounds, **options)
     for file in works:
@@ -67,7 +73,7 @@ def _results(request: Request) -> list[Any]:
     if over := request.minimize or request.maximize:
         best = sb.minimize if request.minimize else sb.maximize
         return [best(formula, over, **request.reading) for formula in request.targets]
-    return [t.optimize(request.optimize) if request.optimize else t for t in request.load_all(request.targets)]
+    return request.load_all(request.targets)
 
 
 def table(request: Request) -> int:

@@ -120,8 +120,13 @@ def document(
     return "\n\n".join(filter(None, parts)) + "\n" + comments
 
 
-def _worded(theorem: Theorem, words: dict[str, Any]) -> Theorem:
+def with_words(theorem: Theorem, words: dict[str, Any]) -> Theorem:
     """The user's hypotheses come on top of those that a theorem has, which it cannot do without."""
+    return theorem.revised(**words | {"hypotheses": (*words.get("hypotheses", ()), *theorem.stated_hypotheses)})
+
+
+def _worded(theorem: Theorem, words: dict[str, Any]) -> Theorem:
+    """The theorem as it is to be printed."""
     if "outcome" in words and theorem.kind == "fact" and theorem.outcome:
         words = words | {"outcome": phrase(theorem.outcome, " ", words["outcome"])}
     outcome = words.get("outcome", theorem.outcome)
@@ -132,7 +137,7 @@ def _worded(theorem: Theorem, words: dict[str, Any]) -> Theorem:
     if theorem.kind == "upper" and not theorem.likely and EPSILON not in formula_symbols(theorem):
         # What a setting guarantees is said with epsilon, for which this formula has another letter.
         words = words | {"setting": None}
-    return theorem.revised(**words | {"hypotheses": (*words.get("hypotheses", ()), *theorem.stated_hypotheses)})
+    return with_words(theorem, words)
 
 
 def _glossary(body: str, write: Latex | Markdown) -> str:

@@ -128,7 +128,8 @@ class Outline:
         if theorem.subject is None or not isinstance(theorem.stated_relation, Relational):
             return phrase(theorem.stated_relation)
         goal = phrase(build(sp.Le, theorem.subject, theorem.stated_relation.gts))
-        if self.lead:
+        # "Some instance has" leads into a lower bound, and not into what that rules out.
+        if self.lead and (theorem.kind == "upper" or says_chance(self.lead.template, DELTA)):
             return phrase(self._leading(True), " ", goal)
         return goal if level is None else phrase(goal, " with probability at least ", level)
 

@@ -20,14 +20,15 @@ _ESCAPES = (
     | {c: f"\\text{name}{{}}" for c, name in zip("\\^~", ("backslash", "asciicircum", "asciitilde"), strict=True)}
     | {c: f"\\text{name}{{}}" for c, name in zip("<>|", ("less", "greater", "bar"), strict=True)}
     | {c: f"${_LETTERS[name]}$" for c, name in GREEK.items()}
-    | {"ϵ": r"$\epsilon$", "`": r"\textasciigrave{}", '"': "''"}
+    | {"ϵ": r"$\epsilon$", "²": "$^2$", "³": "$^3$", "`": r"\textasciigrave{}", '"': "''"}
 )
 
 # pylatexenc also offers commands that need other packages or font encodings. These need none.
 _PLAIN_LATEX = re.compile(
     r"""\{(\\['"^`~=.cvuHr]\{?(\\i|[A-Za-z])\}?|\\(ss|ae|AE|oe|OE|o|O|l|L|i|textsection)"""
     r"|\\text(endash|emdash|quoteleft|quoteright|quotedblleft|quotedblright|ellipsis|times|pm|degree|periodcentered)"
-    r"|\\ensuremath\{(-|\\(leq?|geq?|neq|infty|in|approx|sim|pm|times|cdot|sqrt\{\}|sum|ell|rightarrow|Rightarrow))\})\}"
+    r"|\\ensuremath\{(-|\\(leq?|geq?|neq|infty|in|approx|sim|pm|times|cdot|sqrt\{\}|sum|ell|rightarrow|Rightarrow))\}"
+    r"|\\ensuremath\{(\\mathbb\{[A-Z]\}|\\Vert|[_^]\d)\})\}"
 )
 
 

@@ -63,7 +63,7 @@ def bound(
     relation, subject, risk = demand.relation, demand.subject, demand.risk
     if not relation.free_symbols:
         raise SymboundsError("this bound has no symbol left in it, so there is nothing to solve for.")
-    is_told = says_chance(conclusion, FAILURE_PROBABILITY)
+    is_told = kind == "lower" or says_chance(conclusion, FAILURE_PROBABILITY)
     if subject is not None and risk is None and not is_told and any(map(is_empirical, letters(relation, subject))):
         # R <= R_hat + f(delta) is never sure. Unless the user has words for that, it fails with probability delta.
         risk = next((x for x in relation.lhs.free_symbols if plain(x) == FAILURE_PROBABILITY), None)

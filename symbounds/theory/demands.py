@@ -60,6 +60,10 @@ def demand_of(parts: list[sp.Basic], confidence: sp.Expr | None, kind: str) -> D
     chain, beside = max(chains, key=lambda found: (parts[0] not in found[1], len(found[0])), default=([], parts))
     if kind == "upper" and chain and (demand := _guarantee(chain, confidence)):
         return replace(demand, conditions=(*demand.conditions, *beside))
+    # A quantity that is at least f can be at most a level only if f is.
+    is_lower = kind == "lower" and confidence is None and len(parts) == 1 and isinstance(parts[0], sp.Ge)
+    if is_lower and (demand := _guarantee([build(sp.Le, *parts[0].args)], None)):
+        return demand
     if confidence is not None:
         warn(f"the probability {to_text(confidence)} is set aside: the inequality is solved as it stands.")
     return Demand(sp.And(*(_inequality(part, sides) for part in parts)))

@@ -163,7 +163,9 @@ def erm_excess(theorem: Theorem) -> Theorem:
     if theorem.setting not in (None, "uniform"):
         raise Impossible(f'excess risk follows from the setting "uniform", and {theorem.name} is "{theorem.setting}".')
     if _is_one_sided(deviation):
-        raise Impossible(f"excess risk needs a bound on both sides, and {to_text(opened(deviation))} is one-sided.")
+        raise Impossible(
+            f"excess risk needs a bound on both sides, and {to_text(opened(deviation))} is not written as one."
+        )
     settings = ["uniform", "fixed"] if likely and likely.has_cases else ["uniform"]
     wanted = [x.args[1] for x in (UNNAMED, *(SETTINGS[name].deviation for name in settings))]
     is_other = any(x.args[1] not in wanted for x in opened(deviation).atoms(Worded))

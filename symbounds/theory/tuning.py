@@ -75,7 +75,8 @@ def optimized(theorem: T, names: Variable | Sequence[Variable], grid: Sequence[V
     optima = (*theorem.optima, *[theorem.renaming.outward(node)] * bool(facts))
     tuned = _replaced(theorem, link, new, domain, steps, body in link.args, optima=optima, ties=ties)
     if argument is None or argument.is_infinite or argument.is_Piecewise:
-        return tuned.revised(hypotheses=for_each(tuned.hypotheses, own, _AT_BEST))
+        told = [tuned.stated_outcome.template] if tuned.stated_outcome else []
+        return tuned.revised(hypotheses=for_each([*told, *tuned.hypotheses], own, _AT_BEST)[len(told) :])
     return tuned.revised(**tuned.words_at({own[0]: argument}))
 
 

@@ -150,3 +150,14 @@ def test_version():
 
 def test_the_name_of_a_sum_is_shown():
     assert "total for Sum(c_i^2, (i, 1, n))" in run(r"solve 't \ge 1/\sum_{i=1}^n c_i^2' --for t").stdout
+
+
+@pytest.mark.parametrize(
+    ("formula", "words", "due"),
+    [
+        ("R_T <= 1/eta + eta*T", "--hypothesis 'The rate is $\\eta$.'", r"Here $\eta = 1 / \sqrt{T}$."),
+        ("R_T <= 1/eta + exp(eta)*T", "--conclusion 'Hedge with rate eta has'", r"Here $\eta$ is chosen"),
+    ],
+)
+def test_words_that_name_an_optimised_parameter_say_its_value(formula, words, due):
+    assert due in run(f"export '{formula}' --optimize eta {words}").stdout

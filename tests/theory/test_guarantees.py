@@ -37,6 +37,14 @@ SAID = {
         lambda: bound("exp(-n*epsilon) <= delta", conclusion=r"$Z \le \epsilon$").subs(epsilon="2*epsilon"),
         r"in the conclusion, read 2 \varepsilon for",
     ),
+    "a printed lower bound": (
+        lambda: bound(r"\mathbb E[R_T] \ge \sqrt{KT}", kind="lower", conclusion="some instance has"),
+        r"Then, some instance has \mathbb{E}[R_T] \ge",
+    ),
+    "a shifted size": (
+        lambda: union_bound(theorem("azuma").subs(n="n + 1"), "n", "2^(-n-1)"),
+        r"n \ge 0 be an integer",
+    ),
     "a tuned algorithm": (
         lambda: bound("R_T <= 1/eta + T*exp(eta)", hypotheses="The rate is eta.").optimize("eta"),
         r"Here \eta is chosen to make the bound best",
@@ -215,6 +223,15 @@ def test_a_substitution_reaches_every_mention_in_the_hypotheses(given, values, d
 def test_a_notation_reaches_typed_hypotheses():
     tail = bound(r"\Pr[Z > \epsilon] \le m e^{-n\epsilon}", hypotheses=r"$m \le n\epsilon$.")
     assert r"${\tilde{m}} \le mt$" in sb.document(tail, notation={"n": "m", "epsilon": "t"})
+
+
+def test_a_rate_that_may_depend_on_the_sample_is_tuned_on_it():
+    radius = theorem("pac-bayes-lambda").optimize("lambda").solve("epsilon")
+    point, budget = {"n": 1000, "KL": 3, "R_hat": 0.1, "delta": 0.05}, (3 + math.log(2 * math.sqrt(1000) / 0.05)) / 1000
+    least = min((0.1 + budget / (k / 5000)) / (1 - k / 10_000) for k in range(1, 10_000))
+    # Its denominator is never positive, so the formula must not assume that it is.
+    assert float(radius.expr.subs(point)) == pytest.approx(least)
+    assert all(condition.subs(point | {"epsilon": 1}) for condition in radius.conditions)
 
 
 def test_a_printed_risk_is_rounded_up():

@@ -134,7 +134,7 @@ class Statement(Record):
             instance = instantiate(cite("the statement", sp.true, Domain().assuming(*conditions)), values)
         except Stuck:
             raise DomainError(f"the conditions {to_text(conditions)} cannot all hold at {to_text(values)}.") from None
-        kept = [hypothesis for hypothesis in instance.hypotheses if hypothesis.free_symbols]
+        kept = [_unshifted(hypothesis) for hypothesis in instance.hypotheses if hypothesis.free_symbols]
         new = sp.Tuple(*values.values()).free_symbols - self.free_symbols - set(values.values())
         return normal_conditions([*kept, *default_conditions(new), *Renaming.of(*new).assumptions()])
 
@@ -181,6 +181,14 @@ def _substitution(args: tuple[Any, ...]) -> list[Any]:
     if compound := [old for old, _ in given if isinstance(old, sp.Basic) and not old.is_Symbol]:
         raise SymboundsError(f"only a symbol can be substituted, or its conditions would be lost: not {compound[0]}.")
     return given
+
+
+def _unshifted(condition: sp.Basic) -> sp.Basic:
+    """n + 1 is an integer just if n is."""
+    if condition.args[1:] != (sp.S.Integers,):
+        return condition
+    shift, rest = condition.args[0].as_coeff_Add()
+    return is_integer(rest) if shift.is_Integer else condition
 
 
 def _is_broken(condition: sp.Basic) -> bool:
