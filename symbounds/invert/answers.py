@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import sympy as sp
 
@@ -24,8 +25,7 @@ from symbounds.typeset.printing import to_text
 _MOST_MOVES, _MOST_GROWTH = 1_000, 10**6
 
 
-@dataclass(frozen=True)
-class Charted:
+class Charted(NamedTuple):
     """Of the `allowed` values of the unknown, those that `satisfy` the condition."""
 
     chart: SignChart
@@ -54,7 +54,7 @@ class Located:
 
 
 def charted(question: Question, values: Values, digits: int) -> Charted:
-    chart, allowed, satisfy = vars(_charted(question.problem, values, digits)).values()
+    chart, allowed, satisfy = _charted(question.problem, values, digits)
     # Next to real values that satisfy the condition, it does not matter whether their end does too.
     if question.ties and (chart.whole or not satisfy):
         satisfy = chart.union(satisfy, chart.where_all(list(question.ties), chart.without(allowed, satisfy)))

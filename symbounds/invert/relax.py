@@ -49,7 +49,8 @@ _MOST_DEPTH = 3
 _CLOSE = 0.15  # a loss at the tuning point, in proportion, that ends the search for a better formula
 _MOST_BULK = 2  # likewise without such a point: its length, over that of the inequality
 _LEVELS = tuple(map(sp.Rational, ("4", "2", "10", "1", "30")))  # the first serves without a tuning point
-_MOST_FACTOR = 4
+_LEAST_SHARE = 2  # parts
+_MOST_FACTOR = 4  # between a last resort and the exact value
 _INSIDE = 0.1  # of a window's width
 
 
@@ -325,7 +326,7 @@ class _Search:
         if not (self.is_tuned and total and math.isfinite(total)):
             return bounding.shares(node, terms, [sp.Rational(1, len(terms))] * len(terms), way, domain)
         terms.sort(key=lambda term: abs(sizes[term]))
-        weights = [sp.Rational(max(2, round(parts * sizes[term] / total)), parts) for term in terms[:-1]]
+        weights = [sp.Rational(max(_LEAST_SHARE, round(parts * sizes[term] / total)), parts) for term in terms[:-1]]
         return bounding.shares(node, terms, [*weights, 1 - sum(weights)], way, domain)
 
     def _slow_logarithms(self, condition: sp.Basic, domain: Domain) -> Proved:

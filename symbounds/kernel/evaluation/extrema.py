@@ -229,8 +229,8 @@ class _Search:
                 rest = enclose(self.f - regular, box, where_defined=True) or REALS
                 value = (enclose(regular, self._on(centre)) or REALS) + rest
             image = image or enclose(self.f, box, where_defined=True) or REALS
-            tangent = _tangent(value, slopes, cell, centre) if value and slopes else -INF
-            floor = self._by_sign(cell, max(floor, image.lo, tangent))
+            by_slopes = _mean_value(value, slopes, cell, centre) if value and slopes else -INF
+            floor = self._by_sign(cell, max(floor, image.lo, by_slopes))
             heapq.heappush(self._pending, (floor, -len(self._seen), cell))
 
     def _by_sign(self, cell: Cell, floor: arb) -> arb:
@@ -254,26 +254,29 @@ class _Search:
         return floor
 
     def _by_convexity(self, cell: Cell) -> arb:
-        """Where the function is convex, it is above each tangent plane. Newton's method finds the one that is level."""
+        """Where the Hessian H is positive definite, no value is below f - g' H^-1 g / 2 at any one point.
+
+        Newton's method takes that point to where the gradient g vanishes.
+        """
         free = {t: ends for t, ends in cell.items() if ends[0] != ends[1]}
         if any(self.ranges[t].integer or _spread(*ends) > 1 or math.inf in map(abs, ends) for t, ends in free.items()):
             return -INF
         f, size, point = self._smoothed(cell), len(free), self._centre(cell)
         slopes = [slope_of(f, t) for t in free]
         bends = [None if slope is None else slope_of(slope, t) for slope in slopes for t in free]
-        if not (images := self._images([*bends, *slopes, self.f], cell)):
-            return -INF
-        minors = ([[images[i * size + j].ball for j in range(k)] for i in range(k)] for k in range(1, size + 1))
-        if not all(arb_mat(minor).det() > 0 for minor in minors):
+
+        def matrix(parts: list[sp.Expr | None], where: Cell) -> arb_mat:
+            balls = [image.ball for image in self._images(parts, where)] or [arb.nan()] * len(parts)
+            return arb_mat(size, len(parts) // size, balls)
+
+        hessian = matrix(bends, cell).tolist()
+        if not (_descent(hessian, [arb(0)] * size).is_finite() and self._images([self.f, *slopes], cell)):
             return -INF
         for _ in range(self.bits.bit_length() + 3):
-            value, here = self._visit(point), self._images([*slopes, *bends], point)
-            if not (value and here):
-                break
-            if (floor := _tangent(value, here[:size], free, point)) >= self.level:
+            value, gradient = self._visit(point) or REALS, matrix(slopes, point)
+            if (floor := (value.lo - _descent(hessian, gradient.entries())).lower()) >= self.level:
                 return floor
-            middles = [image.ball.mid() for image in here]
-            steps = arb_mat(size, size, middles[size:]).solve(arb_mat(size, 1, middles[:size]), nonstop=True).entries()
+            steps = matrix(bends, point).mid().solve(gradient.mid(), nonstop=True).entries()
             targets = {t: (exact(point[t][0]) - step).mid() for t, step in zip(free, steps, strict=True)}
             if not all(exact(lo) <= targets[t] <= exact(hi) for t, (lo, hi) in free.items()):
                 break
@@ -308,7 +311,17 @@ def _without_poles(f: sp.Expr, t: sp.Symbol) -> tuple[sp.Expr, sp.Expr, sp.Symbo
     return sp.Add(*(term * below for term in terms)), below, s, degree
 
 
-def _tangent(value: Interval, slopes: list[Interval], cell: Cell, point: Cell) -> arb:
+def _descent(hessian: list[list[arb]], gradient: list[arb]) -> arb:
+    """g' H^-1 g / 2, by elimination; NaN unless H is positive definite."""
+    if not gradient:
+        return arb(0)
+    (pivot, *first), *rows = hessian
+    rest = [[entry - row[0] * top / pivot for entry, top in zip(row[1:], first, strict=True)] for row in rows]
+    slopes = [g - row[0] * gradient[0] / pivot for g, row in zip(gradient[1:], rows, strict=True)]
+    return gradient[0] * gradient[0] / (2 * pivot) + _descent(rest, slopes) if pivot > 0 else arb.nan()
+
+
+def _mean_value(value: Interval, slopes: list[Interval], cell: Cell, point: Cell) -> arb:
     """The least value in a cell of the planes that have this value at a point, and these slopes."""
     steps = (Interval.span(*ends) - Interval.span(*point[t]) for t, ends in cell.items())
     return sum(map(Interval.__mul__, slopes, steps), value).lo
