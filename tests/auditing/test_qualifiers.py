@@ -88,6 +88,22 @@ Let $x>0$. The algorithm stops once $x \le 1$. => x^2 \le x
 Let $x>0$. We iterate until $x \le 1$. => x^2 \le x
 Let $i$ be the best arm, so that $x_i \le 1$. => \sum_{i=1}^n x_i \le n
 Let $x \ge 0$. We have $y \le 1$ for $n \ge 10$. => xy \le x
+Let $X$ and $Y$ be independent under $Q$. => \mathbb E[XY] = \mathbb E[X]\mathbb E[Y]
+Under $Q$, let $X$ and $Y$ be independent. => \mathbb E[XY] = \mathbb E[X]\mathbb E[Y]
+Given $Z$, the variables $X$ and $Y$ are independent. => \mathbb E[XY] = \mathbb E[X]\mathbb E[Y]
+Let $X$ and $Y$ be independent or equal. => \mathbb E[XY] = \mathbb E[X]\mathbb E[Y]
+Let $X_1,\dots,X_n$ be independent. => \mathrm{Var}[\sum_{i=1}^n X_iX_1] = \sum_{i=1}^n \mathrm{Var}[X_iX_1]
+Let $\eta_t$ be chosen adaptively. => \mathbb E[\eta_t g_t] = \eta_t \mathbb E[g_t]
+Let $x = \Pi_K(y)$. => x + 1 \ge 1
+Let $x = S(y)$. => x + 1 \ge 1
+Let $n \ge 2$. => \sum_{j=1}^n a_{1j} = \sum_{j=1}^n a_{j1}
+\section{A} We find \[ b = 2a. \] \section{B} => V = a^2 + 4ab = 9a^2
+Let $x>0$. Unlike Smith, who needs $x \le 1$, we go on. => x^2 \le x
+Let $x>0$. Is $x \le 1$? We do not know. => x^2 \le x
+Let $x>0$. Suppose $x \le 1$. Now suppose the opposite. => x^2 \le x
+Let $x>0$. We stop as soon as $x \le 1$. => x^2 \le x
+Let $\tau$ be the first time that $x_t \le 1$. => \sum_{t=1}^T x_t \le T
+Consider the rounds where $x_t \le 1$. => \sum_{t=1}^T x_t \le T
 """
 TRUE = r"""
 Let $x$ be a unit vector. => V = \|x\|^2 = \|x\|
@@ -125,6 +141,10 @@ Let $a$ be a negative number. => \sqrt{a^2} = -a
 Suppose that $w \le 1$ holds almost surely. => V = w^2 \le w
 Let $x_k \le 1$ for every arm $k$. => \sum_{k=1}^n x_k \le n
 Choose $\eta = 2/L$ in the display to balance it. => V = \eta L = 2
+Let $X_1,\dots,X_n$ be independent. => V = \mathrm{Var}[2\sum_{i=1}^n X_i] = 4\sum_{i=1}^n \mathrm{Var}[X_i]
+We add up. => V = \sum_{t=1}^T 2x_t = 2\sum_{t=1}^T x_t
+\begin{lemma} If $f$ is convex and $w = 2/L$, then all is well. \end{lemma} \begin{proof} => V = wL = 2
+\begin{lemma} Suppose $x_t \le 1$ for all $t$, and $y \le 1$. \end{lemma} \begin{proof} => V = 2y \le 2
 Take independent random variables $X, Y$. => V = \mathbb E[XY] = \mathbb E[X]\mathbb E[Y]
 """
 
@@ -170,10 +190,32 @@ def test_the_values_in_an_example_define_nothing(audit, gap):
         r"For $x>0$ close to zero, \[ V = 2x^2 \le x \]",
         r"For $n \ge 2$ even, \[ V = \lfloor n/2\rfloor = n/2 \]",
         r"Working modulo 2, \[ V = (a+b)^2 = a^2+b^2 \]",
+        r"The loss is bounded by one, so \[ V = \ell^2 + \ell \le 2\ell \]",
+        r"By Pythagoras, \[ V = \|u + v\|^2 = \|u\|^2 + \|v\|^2 \]",
+        r"The cross term vanishes. Hence \[ V = \mathbb E[(X+Y)^2] = \mathbb E[X^2] + \mathbb E[Y^2] \]",
+        r"We get \[ V = \Pr[A \cup B] = \Pr[A] + \Pr[B], \] because the events exclude each other.",
+        r"We get \[ V = \sum_{i=1}^n w_i x = x. \] Here we used that the weights sum to one.",
+        r"Dropping lower-order terms, \[ V = n^2 + 2n + 1 = n^2 \]",
     ],
 )
 def test_unread_words_in_its_sentence_keep_a_step_from_being_refuted(audit, text):
     assert audit(text)[-1].status == "unknown"
+
+
+def test_words_that_only_say_what_is_done_excuse_nothing(audit):
+    found = audit(r"Summing and rearranging, the error is \[ V = \|u + v\|^2 = \|u\|^2 + \|v\|^2 \]")
+    assert found[-1].status == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "change"),
+    [
+        (r"Choose $p = e^s/(1 + e^s)$. Then \[ p/(1-p) = e^{2s} \]", "1 for 2"),
+        (r"Put $t = \ln(k/b)$. Then \[ V = k e^{-t} = b/k \]", "a factor `k`"),
+    ],
+)
+def test_a_slip_after_a_choice_is_repaired(audit, text, change):
+    assert change in audit(text)[-1].message
 
 
 def test_a_function_is_unfolded_only_in_the_range_of_its_definition(audit):

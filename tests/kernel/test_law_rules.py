@@ -36,9 +36,10 @@ LAWS = {
     "congruence": (r"g(\mathbb E[X]) = (1 + C) g(\mathbb E[Y])", r"\mathbb E[X] = \mathbb E[Y]"),
     "conditioning": (r"\Pr[A \mid B] \Pr[B] = (1 + C) \Pr[A \cap B]", r"\Pr[B] > 0"),
     "independence": (r"\mathbb E[XY] = (1 + C) \mathbb E[X] \mathbb E[Y]", ""),
+    "variance_of_sum": (rf"\mathrm{{Var}}[{SUM} X_i] = (1 + C) {SUM} \mathrm{{Var}}[X_i]", ""),
     "hoeffding": (rf"\Pr[{SUM} X_i - \mathbb E[{SUM} X_i] \ge t] \le e^{{-(2 + C) t^2/n}}", r"0 \le X_i \le 1"),
 }
-INDEPENDENT = {"independence": "X Y", "hoeffding": "X"}
+INDEPENDENT = {"independence": "X Y", "variance_of_sum": "X", "hoeffding": "X"}
 
 
 def verdict(name, margin):

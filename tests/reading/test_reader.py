@@ -73,7 +73,7 @@ def names(text):
     ],
 )
 def test_statements_and_special_forms(text, expected):
-    assert read(text).expr == expected
+    assert read(text, conventions=["S(n)"]).expr == expected
 
 
 def test_links_keep_their_order_places_and_signs():
@@ -127,7 +127,12 @@ def test_a_symbol_remembers_only_an_unusual_spelling():
     ],
 )
 def test_two_quantities_never_merge(text, expected):
-    assert sorted(symbol.name for symbol in read(text, "latex").expr.free_symbols) == expected.split()
+    symbols = read(text, "latex", conventions=["S(n)"]).expr.free_symbols
+    assert sorted(symbol.name for symbol in symbols) == expected.split()
+
+
+def test_a_projection_is_no_growth_function():
+    assert not read(r"\Pi_K(y)", "latex", conventions=["S(n)"]).expr.has(Growth)
 
 
 def test_two_epsilons_are_warned_of():

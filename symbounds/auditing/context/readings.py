@@ -29,6 +29,7 @@ _SIZES = re.compile(r"\\(?:m?left|m?right|[bB]igg?[lr]?)(?![A-Za-z])|\\[!,;]")
 _LETTER = r"\\[A-Za-z]+|(?<![A-Za-z\\])[A-Za-z]"
 _APPLIED = re.compile(rf"({_LETTER})\s*\(\s*(?:\\[A-Za-z]+|\w)\s*[,)]")
 _TRANSPOSE = re.compile(r"\^\s*(?:T|\{\s*T\s*\})")
+_LETTER_T = re.compile(r"(?<![A-Za-z\\^])(?<!\^\{)(?<!\^ )T(?![A-Za-z])|=[^{}]*\}\s*\^\{?T|\^\{T\s*[^}\s]")
 _RANGED_CONSTANT = re.compile(r"(?:.{0,20}(?:<|\\leq?)\s*)?(?:\\pi|e)\s*(?:[<>=:]|\\(?:in|[lg]eq?)\b)")
 # A letter has its conventional meaning from the sentence on in which it stands with such a word.
 _CONVENTIONS = {
@@ -74,7 +75,7 @@ class Notation:
         texts = [_SIZES.sub("", formula.text) for formula in document.formulas]
         self.functions = frozenset(name.lstrip("\\") for text in texts for name in _APPLIED.findall(text))
         # In a draft that has no other T, this one is no power.
-        self.has_transposes = not re.search(r"(?<![A-Za-z\\])T(?![A-Za-z])", _TRANSPOSE.sub("", " ".join(texts)))
+        self.has_transposes = not _LETTER_T.search(" ".join(texts))
         self._commands = {token.text for formula in document.formulas for token in formula.tokens}
         self._symbols: dict[str, sp.Symbol] = {}
         self._variables: dict[Block, set[str]] = defaultdict(set)

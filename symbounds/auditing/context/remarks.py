@@ -235,6 +235,13 @@ class Remark:
         return bool(re.match(r"(be|are) (mutually )?(independent(?! of| in pairs)|i i)", " ".join(self.after)))
 
     @property
+    def has_its_own_law(self) -> bool:
+        """Whether its independence may hold only under some law or condition, as in "independent under Q"."""
+        fronted = " ".join(self.opening).rpartition(",")[0].split()
+        is_fronted = words.CONDITIONALLY.among(fronted) and not ("given" in fronted and "let" in self.opening)
+        return bool(is_fronted or "under" in self.opening or words.LIMITING.among(self.after[:6]))
+
+    @property
     def drawn(self) -> frozenset[str]:
         """The letters to which it gives a distribution."""
         found = re.match(r"(.*?)(?:\\(?:overset|stackrel).*?)?\\sim(?![A-Za-z])", self.text)

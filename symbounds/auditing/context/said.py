@@ -167,7 +167,7 @@ class Said:
         """The nearest list, if it reaches the claim's terms. Two lists need not be independent of each other."""
         lists: dict[object, list[Remark]] = {}
         for remark, standing in self.remarks.items():
-            if standing is Standing.FIRM and remark.says_independent:
+            if standing is Standing.FIRM and remark.says_independent and not remark.has_its_own_law:
                 start = sum(word not in words.AND for word in remark.opening)
                 lists.setdefault((remark.formula.sentence, start), []).append(remark)
         nearest = next(iter(lists.values()), [])

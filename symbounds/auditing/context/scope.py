@@ -41,8 +41,8 @@ class Remarks:
         self.by_letter: dict[tuple[Block | None, str], list[Remark]] = defaultdict(list)
         self.of_sentence: dict[Sentence, list[Remark]] = defaultdict(list)
         self.labelled: dict[str, list[Remark]] = defaultdict(list)
-        self.sentences = list(dict.fromkeys(formula.sentence for formula in document.formulas))
-        self.numbers = {sentence: number for number, sentence in enumerate(self.sentences)}
+        sentences = dict.fromkeys(formula.sentence for formula in document.formulas)
+        self.numbers = {sentence: number for number, sentence in enumerate(sentences)}
         self.turns: dict[Block, list[int]] = defaultdict(list)
         self.thens: dict[Block, list[int]] = defaultdict(list)
         self.about_norms: list[Formula] = []
@@ -104,12 +104,26 @@ class Place:
     @property
     def prose(self) -> list[str]:
         """The words beside it, those of its sentence, and those of the next one if that gives reasons for it."""
-        formula, number = self.formula, self.remarks.numbers[self.formula.sentence]
-        said = [*([] if formula.position else formula.skipped[-25:]), *formula.sentence.words]
-        for sentence in self.remarks.sentences[number + 1 : number + 2]:
-            if Cue.REASON.among(sentence.words) and not any(other.is_display for other in sentence.formulas):
-                said += sentence.words
+        formula = self.formula
+        said = [*([] if formula.position else formula.skipped[-25:]), *formula.sentence.words, *self._later_reasons]
         return said + [word for aside in self.asides for word in aside.words]
+
+    @property
+    def _later_reasons(self) -> list[str]:
+        following = self.formula.sentence.following
+        if following is None or any(other.is_display for other in following.formulas):
+            return []
+        return following.words if Cue.REASON.among(following.words) else []
+
+    @property
+    def unread_grounds(self) -> str:
+        """A clause that may be why it holds, and is not understood. After "Hence", that may be the sentence before."""
+        formula, said = self.formula, self.formula.sentence.words
+        start = max((f.position for f in formula.sentence.formulas[: formula.index] if f.is_display), default=0)
+        earlier = formula.sentence.formulas[0].skipped[-12:] if Cue.CONSEQUENCE.among(said[:1]) and not start else []
+        beside = [word for aside in self.asides for word in (*aside.words, ",")]
+        before = [*earlier, ",", *beside, *said[start : formula.position]]
+        return words.unread_grounds(before, [*formula.trail, ",", *self._later_reasons], self.prose)
 
     @property
     def has_other_norm(self) -> bool:
@@ -217,7 +231,12 @@ class Place:
         if remark.origin is not Origin.PROSE:
             return Cue.GIVEN.among(word for word in lead[-2:] if word not in ("with", "such"))
         is_cued = words.cue_of(lead, formula.sentence.words) is not Cue.NONE
-        is_listed = remark.cue is Cue.GIVEN and words.AND.among(lead[-1:]) not in ("", ",")
+        said = formula.sentence.words
+        is_supposing = words.SUPPOSING.among(said[:1]) and not Cue.CONSEQUENCE.among(remark.opening)
+        is_premise = remark.cue is Cue.IF and words.THEN.among(said[formula.position :])
+        is_listed = words.AND.among(lead[-1:]) not in ("", ",") and (
+            remark.cue is Cue.GIVEN or is_supposing or is_premise
+        )
         return remark.cue is not Cue.NONE and bool(is_cued or is_listed or formula.neighbour(1))
 
     def _has_turned(self, remark: Remark) -> bool:

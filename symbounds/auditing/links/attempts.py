@@ -135,6 +135,12 @@ class Attempt:
         """The claim's atoms that stand in none of the hypotheses that are used."""
         return [x for x in self.atoms if x not in atoms_of(*(h.term for h in self.used))]
 
+    @property
+    def unshared(self) -> frozenset[str]:
+        """The letters that stand on one side only."""
+        sides = [letters_of(side) for side in self.claim.args]
+        return frozenset.union(*sides) - frozenset.intersection(*sides)
+
     @cached_property
     def strangers(self) -> tuple[str, str] | None:
         """A letter of each side that the other lacks, unless a hypothesis ties such letters together."""

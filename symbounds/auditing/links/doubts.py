@@ -139,7 +139,7 @@ class Doubts:
 
     def _of_its_words(self) -> Iterator[Doubt]:
         place, claim, prose = self.place, self.claim, self.place.prose
-        if hedge := words.HEDGE.among(prose):
+        if hedge := words.hedge_in(prose):
             yield Doubt(CAVEAT if self.is_identity else GUESS, f'the text qualifies it ("{hedge}")')
         word = words.PROPERTY.among(prose)
         if claim.has(Named) or is_plain(claim):
@@ -149,9 +149,13 @@ class Doubts:
         ranged = atoms_of(
             *(h.term for h in self.attempt.used if not h.remark or h.remark.formula.block is place.theorem)
         )
-        is_closed = is_plain(claim) and atoms_of(claim) <= ranged and len(set(map(letters_of, claim.args))) == 1
-        if basis and not (is_closed or self.is_identity):
+        is_closed = is_plain(claim) and atoms_of(claim) <= ranged and not self.attempt.unshared
+        if is_closed or self.is_identity:
+            return
+        if basis:
             yield Doubt(GUESS, f"it rests on {basis}, which was not taken into account")
+        elif grounds := place.unread_grounds:
+            yield Doubt(CAVEAT, f'it may rest on words that were not understood ("{grounds}")')
 
     def _of_remarks(self) -> Iterator[Doubt]:
         """What the text says of its symbols, and a witness is not known to meet."""
@@ -183,7 +187,7 @@ class Doubts:
 
     def _of_constants(self) -> Iterator[Doubt]:
         value, constants = self.value, "CcK" if self.place.remarks.document.speaks_of_constants else "C"
-        moving = atoms_of(gap(value) if isinstance(value, sp.Rel) else value)
+        moving = atoms_of(gap(value) if isinstance(value, sp.Rel) else value) - self.attempt.counts
         for atom in (x for x in self.attempt.unmentioned if x in moving and is_plain(x) and head_of(x).is_Symbol):
             if (name := spelling(head_of(atom)).rstrip("'")) in list(constants):
                 # No new value of a constant factor makes up for a ratio of the sides that varies.

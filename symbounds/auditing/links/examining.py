@@ -10,7 +10,7 @@ from itertools import combinations
 import sympy as sp
 
 from symbounds.auditing.context.readings import SCRIPT
-from symbounds.auditing.context.terms import atoms_of, is_name, is_plain, letters_of, parts_of, spelling
+from symbounds.auditing.context.terms import atoms_of, is_name, is_plain, parts_of, spelling
 from symbounds.auditing.findings import Finding, Reason, failure, why_unknown
 from symbounds.auditing.links import fairness
 from symbounds.auditing.links.attempts import Attempt
@@ -19,7 +19,6 @@ from symbounds.auditing.links.link import Demand, Link, NotJudged
 from symbounds.auditing.links.repairs import Repair, repair_of, telling_repair
 from symbounds.expr.budget import within
 from symbounds.expr.errors import DomainError
-from symbounds.expr.functions import Growth
 from symbounds.expr.terms.nodes import Applied, Inner, Norm, Opaque
 from symbounds.expr.terms.operations import evaluated
 from symbounds.kernel.laws.context import head_of
@@ -48,7 +47,7 @@ def examined(link: Link, seconds: float) -> Finding:
         return trial.proved()
     if strangers:
         raise NotJudged(Reason.DEFINITION, f"it ties {strangers[0]} to {strangers[1]}, and no hypothesis does")
-    if link.demand is Demand.LONE and len(set(map(letters_of, link.claim.args))) > 1:
+    if link.demand is Demand.LONE and attempt.unshared and attempt.without_definitions().unshared:
         raise NotJudged(Reason.DEFINITION, "it may be a definition or a hypothesis")
     if trial.verdict.status == "unknown":
         message = f"`{link.text}` is neither proved nor refuted. {why_unknown(trial.verdict)}"
@@ -138,8 +137,6 @@ class _Trial:
 def _why_not_about_numbers(link: Link, attempt: Attempt) -> str:
     """Vectors and matrices obey the laws of numbers only in a linear equation."""
     claim = attempt.claim
-    if claim.has(Growth):
-        return "it is about a growth function, which algebra cannot see into"
     if not link.is_asked and any(side in (sp.oo, -sp.oo) for side in claim.args):
         return "one side is infinite"
     value, directed = evaluated(claim), atoms_of(*(h.term for h in attempt.used if h.remark is None))

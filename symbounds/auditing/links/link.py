@@ -19,6 +19,7 @@ from symbounds.auditing.findings import Reason, cause
 from symbounds.auditing.links.attempts import Attempt
 from symbounds.auditing.source.files import stray_byte
 from symbounds.auditing.source.tokens import UNKNOWN, Token
+from symbounds.auditing.structure.words import Cue
 from symbounds.expr.errors import SymboundsError
 from symbounds.expr.orders import Asymptotic
 from symbounds.expr.rebuild import substitute
@@ -92,6 +93,10 @@ class Link:
             return False
         name, value = hypothesis.definition
         if hypothesis.standing is Standing.GOAL and (name in self.claim.args or not name.is_Symbol):
+            return False
+        is_chosen = hypothesis.remark and (hypothesis.remark.is_marked_definition or hypothesis.remark.cue is Cue.GIVEN)
+        if hypothesis.standing is Standing.BACKGROUND and name.is_Symbol and not is_chosen:
+            # It is a result about that letter as it was used there.
             return False
         # A step that keeps a function's value on both sides does not unfold it.
         is_kept = all(name in parts_of(side) for side in self.claim.args)

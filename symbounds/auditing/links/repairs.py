@@ -13,7 +13,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from symbounds.auditing.context.readings import SCRIPT
-from symbounds.auditing.context.terms import atoms_of, letters_of
+from symbounds.auditing.context.terms import atoms_of
 from symbounds.auditing.links.attempts import Attempt
 from symbounds.auditing.links.link import Link, relation_at
 from symbounds.auditing.source.tokens import stripped
@@ -71,9 +71,9 @@ def telling_repair(link: Link, attempt: Attempt, failure: Verdict) -> Repair | N
     """
     if not isinstance(link.claim, sp.Rel) or link.claim.func is sp.Ne:
         return None
-    bases, candidates = [base for base in _bases(link, attempt) if len(_unshared(base)) <= 1], _candidates(link)
+    bases, candidates = [base for base in _bases(link, attempt) if len(base.unshared) <= 1], _candidates(link)
     if link.claim.func is not sp.Eq:
-        bases = [_unsigned(base) for base in bases if not _unshared(base)]
+        bases = [_unsigned(base) for base in bases if not base.unshared]
         candidates = (repair for repair in candidates if repair.is_reversal)
     is_algebra = link.claim.func is sp.Eq and all(x.is_Symbol for x in atoms_of(link.claim))
     return _first_proved(link, bases, failure, candidates, is_strict=not is_algebra) if bases else None
@@ -83,11 +83,6 @@ def _bases(link: Link, attempt: Attempt) -> list[Attempt]:
     """The choices of definitions with which a link may be proved."""
     others = [attempt.without_definitions(), link.with_far_definitions(attempt) or attempt]
     return [attempt, *(other for other in others if other.claim != attempt.claim)]
-
-
-def _unshared(attempt: Attempt) -> frozenset[str]:
-    left, right = map(letters_of, attempt.claim.args)
-    return left ^ right
 
 
 def _unsigned(attempt: Attempt) -> Attempt:
@@ -111,7 +106,7 @@ def _first_proved(
             is_trivial = evaluated(other.written.lhs) == evaluated(other.written.rhs)
             if is_trivial and (is_strict or repair.is_of_a_letter or link.claim.func is not sp.Eq):
                 continue
-            if (is_strict and _unshared(other)) or other.strangers:
+            if (is_strict and other.unshared) or other.strangers:
                 continue
             if not any(_fails_alike(other.question, verdict) for verdict in failures[base.claim]):
                 if (verdict := other.verdict(min(_SECONDS_FOR_ONE / (1 + is_strict), remaining()))).proof:
@@ -147,6 +142,7 @@ def _candidates(link: Link) -> Iterator[Repair]:
     yield from on_the_right(_insertions(right, sign))
     if sign == "=":
         yield from on_the_right(_letters(right, left), is_of_a_letter=True)
+        yield from on_the_right(_factors(right, left), is_of_a_letter=True)
 
 
 def _replacements(side: str, sign: str) -> Iterator[Edit]:
@@ -181,7 +177,7 @@ def _near(number: int) -> list[int]:
 
 def _insertions(side: str, sign: str) -> Iterator[Edit]:
     """A constant or an exponent of 1 is not written, and may be the one at fault."""
-    whole = side if not re.search("[-+]", side) else rf"\left({side}\right)"
+    whole = _bracketed(side)
     for factor, name in (("2", "2"), (r"\frac{1}{2}", "1/2"), ("4", "4")):
         yield (0, len(side)), rf"{factor} \cdot {whole}", f"a factor {name} on the right"
     if sign == "=":
@@ -204,6 +200,18 @@ def _letters(side: str, other: str) -> Iterator[Edit]:
             before = " " * bool(re.search(r"\\[A-Za-z]+$", side[: site.start()]))
             after = " " * (len(new) > 1 and side[site.end() :][:1].isalpha())
             yield site.span(), before + new + after, f"`{new}` for `{site[0]}`"
+
+
+def _factors(side: str, other: str) -> Iterator[Edit]:
+    """A letter of both sides that was lost as a factor, or gained."""
+    own, others = (Counter(filter(_is_operand, _TOKEN.findall(text))) for text in (side, other))
+    for x, _ in (own & others).most_common(_MOST_LETTERS):
+        for factor, name in ((x, f"`{x}`"), (rf"\frac{{1}}{{{x}}}", f"`1/{x}`")):
+            yield (0, len(side)), rf"{factor} \cdot {_bracketed(side)}", f"a factor {name} on the right"
+
+
+def _bracketed(side: str) -> str:
+    return rf"\left({side}\right)" if re.search("[-+]", side) else side
 
 
 def _is_operand(text: str) -> bool:

@@ -60,6 +60,7 @@ class Sentence:
     words: list[str] = field(default_factory=list)
     references: list[str] = field(default_factory=list)
     formulas: list[Formula] = field(default_factory=list)
+    following: Sentence | None = field(default=None, repr=False)
 
 
 @dataclass(eq=False)
@@ -178,7 +179,8 @@ class _Reader:
     def _new_sentence(self) -> None:
         self.skipped += [] if self.sentence.formulas else self.sentence.words
         is_empty = not self.sentence.words and not self.sentence.formulas
-        self.sentence = Sentence(self.sentence.paragraph + (self.has_break and not is_empty))
+        self.sentence.following = Sentence(self.sentence.paragraph + (self.has_break and not is_empty))
+        self.sentence = self.sentence.following
         self.may_end = self.has_stop = False
 
     def _heading(self, word: str, stream: Stream) -> None:

@@ -38,7 +38,10 @@ class Cue(Enum):
         niech załóżmy ustalmy weźmy oznacz- przyjm- podstaw- gdzie soit soient pos[eo]- supposons où avec
         sei seien setze- wähle- wobei sea sean supongamos donde sia siano poniamo dove seja sejam onde пусть положим где
     """
-    IF = "if iff when whenever once until provided long jeśli jeżeli gdy si lorsque wenn falls cuando se quando если"
+    IF = """
+        if iff when whenever once soon until provided long
+        jeśli jeżeli gdy si lorsque wenn falls cuando se quando если
+    """
     FOR = "for dla pour für para per при для"
     CASE = "cases? przypad- cas fall caso случа-"
     CONSEQUENCE = """
@@ -63,11 +66,13 @@ class Cue(Enum):
 _CUES = {cue: Words(cue.value) for cue in Cue}
 _NEGATION = Words("""
     not cannot never nor longer don doesn isn without except outside exclud- drop remove relax
-    impossible false fails? violat- nie pas nicht не
+    unlike impossible false fails? violat- nie pas nicht не
 """)
 _PAIRS = {("follows", "from"): "since", ("instead", "of"): "not"}
 _PAIRS |= {(word, "out"): "not" for word in ("rule", "rules", "ruled", "ruling")}
-_ENGLISH = Words("the we of is that and let then suppose assume since with for have where holds")
+_ENGLISH = Words(
+    "the we of is that and let then suppose assume since with for have where holds by hence thus therefore"
+)
 # In English these introduce nothing.
 _AMBIGUOUS = ("to", "also", "per", "fall", "falls")
 
@@ -76,17 +81,19 @@ THEOREM = Words("theorem lemma proposition corollary claim twierdzenie lemat th�
 CONSTANT = Words("constant- konstant- costant- stał[aąey]- констант-")
 EVERY = Words("all every each any każd- wszystk- dowoln- tout- tous chaque alle jede- todo- toda- cada ogni люб- всех")
 THEN = Words("then wtedy wówczas alors dann entonces allora então тогда")
-OTHERWISE = Words("otherwise else conversely complement przeciwnym sinon sonst andernfalls altrimenti иначе")
+OTHERWISE = Words("otherwise else conversely complement opposite przeciwnym sinon sonst andernfalls altrimenti иначе")
 AND = Words(", and i oraz et und y e и")
 COPULA = Words("be is are denotes? będzie będą jest są un une des sont ein eine sind una um uma")
 ENDS_DESCRIPTION = Words("of in on with for such that whose from to at by", AND)
+SUPPOSING = Words("let suppose assume")
 CHOOSING = Words("set setting put putting defin- denot- writ- choos- pick- take taking substitut- plug-")
 CONDITIONALLY = Words("given conditional- conditioned")
+LIMITING = Words("under only or if when- unless provided")
 BY_CHANCE = Words("probability event whp prawdopodobie- probabilité wahrscheinlichkeit")
 # The formula holds only in some sense, or only for values that the text does not give.
 HEDGE = Words("""
     some enough sufficiently large small eventually asymptotic- approximat- roughly negligible suitabl- appropriat-
-    exists? contradict- sprzeczn- absurd- widerspruch generality wlog
+    ignor- neglect- heuristic- mistake exists? contradict- sprzeczn- absurd- widerspruch generality wlog
     dostatecznie odpowiednio duż- mał- pewn- assez suffisamment hinreichend genügend suficiente-
 """)
 # A step may rest on a property that no formula states.
@@ -109,7 +116,7 @@ OTHER_OBJECT = Words("tensors? complex iterates? permutations? zespolon- komplex
 VECTOR = Words("vectors? vectores wektor- vecteurs? vektor- vettor- вектор-")
 MATRIX = Words("matri- macierz- operators? definite semidefinite psd матриц-")
 RANDOM = Words("random integrable losow- aléatoires? zufalls- aleatori- случайн-")
-OF_A_SAMPLE = Words("stopping hitting estimators? empirical")
+OF_A_SAMPLE = Words("stopping hitting estimators? empirical adaptive- played pulled")
 EUCLIDEAN = Words("euclid- euklid- hilbert frobenius inner")
 # Each with what it says of a symbol.
 RANGES = {
@@ -156,12 +163,28 @@ _HARMLESS = Words(
     """,
     *RANGES,
 )
+# They say what is done to a formula, and nothing of its symbols.
+_ROUTINE = Words(
+    """
+    summ- add- subtract- multipl- divid- rearrang- simplif- expand- combin- appl- integrat- comput- calculat- rewrit-
+    telescop- bound- conclu- deduc- deriv- find see note observe arrive can will us s over together back everything
+    similarly moreover furthermore however indeed altogether overall clearly direct- simple straightforward algebra
+    identity second third lines? left right hand sides? other upper lower proof steps? linearity expectations? short
+    there while but into means
+    """,
+    *(UNDERSTOOD, _HARMLESS),
+)
+_ROUGHLY = re.compile(
+    r"\b(?:(?:lower|higher|to first|to second|leading) order|up to (?:\w+ ){0,2}(?:constant|factor|term)s?)\b"
+)
 _SOME = Words("some exists? one but almost many several certain single half large small pewn- istnieje", NARROWING)
 _EXCEPTING = Words("except but other apart save such with satisfying where that which", HEDGE, NARROWING)
 # What stands before a formula that is only mentioned. After "the ... that", only a few nouns assert it.
 _MENTIONING = re.compile(
-    r"(?:in expectation|on average|typically|usually|sometimes|often|roughly)(?: ,)?(?: we have)?$"
+    r"(?:in expectation|on average|typically|usually|sometimes|often|roughly|ideally|e g)(?: ,)?(?: we have)?$"
     r"|(?:previous|prior|earlier) works?\b[^,]*$"
+    r"|^(?:is|does|can|unlike)\b[^,]*(?:, who \w+)?$"
+    r"|\bthe (?:(?:first|last|final) (?:time|round|index|iteration)(?: that| where| when)?|\w+s (?:where|in which))$"
     r"|\b(?:set|number|fraction) of\b[^,]*(?:with|such that|for which)$"
     r"|\b(?:the|an?) (?!fact|assum|hypoth|condition|observ|requir|constraint|property|guarantee|sense)\w+ that$"
 )
@@ -204,6 +227,24 @@ def qualifies_definition(after: Sequence[str], sentence: Sequence[str]) -> bool:
     """Words may go on about the name, as in "where f(x) = ... is convex", and leave the equation as it is."""
     rest = dropwhile(lambda word: word in (",", "holds", "is", "true"), after)
     return bool(_NEGATION.among(after[:2])) or qualifies([",", *rest], sentence)
+
+
+def hedge_in(prose: Sequence[str]) -> str:
+    found = _ROUGHLY.search(" ".join(prose))
+    return found[0] if found else HEDGE.among(prose)
+
+
+def unread_grounds(before: Sequence[str], after: Sequence[str], prose: Sequence[str]) -> str:
+    """In English, a clause round a display that says more than what is done to it: "the weights sum to one, so".
+
+    The clause that leads into the display only names its subject, unless it gives a reason.
+    """
+    *clauses, last = re.split(
+        r",| (?=(?:so|hence|thus|therefore|then|whence|gives|yields|implies)\b)", " ".join(before)
+    )
+    clauses += [clause for clause in (last, *" ".join(after).split(",")) if Cue.REASON.among(clause.split())]
+    unread = (clause.strip() for clause in clauses if not all(word in _ROUTINE for word in clause.split()))
+    return next(unread, "") if _ENGLISH.among(prose) else ""
 
 
 def only_mentions(opening: Sequence[str]) -> bool:

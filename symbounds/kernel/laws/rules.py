@@ -274,13 +274,25 @@ def independence(context: Context, mean: Expectation) -> Fact:
     return context.fact(build(sp.Eq, mean, sp.Mul(*(Expectation(sp.Mul(*group)) for group in groups.values()))))
 
 
+def _require_independent_terms(total: Total, context: Context) -> None:
+    _require(isinstance(total, Total), is_bounded(total), not context.is_random(applied(total, ONE)))
+    source = _source(total.body, context.inside(total))
+    _require(isinstance(source, nodes.Indexed) and total.variable in source.indices)
+
+
+@rule
+def variance_of_sum(context: Context, total: Total) -> Fact:
+    """The variances of independent terms add up."""
+    _require_independent_terms(total, context)
+    return context.fact(build(sp.Eq, nodes.Variance(total), applied(total, nodes.Variance(total.body))))
+
+
 @rule
 def hoeffding(context: Context, total: Total, low: sp.Expr, high: sp.Expr, level: sp.Expr, *signs: Proved) -> Fact:
     """Both tails of a sum of independent terms that lie between two constants."""
-    _require(isinstance(total, Total), is_bounded(total), is_regular(total, context))
+    _require_independent_terms(total, context)
+    _require(is_regular(total, context))
     inner, count = context.inside(total), total.range.hi - total.range.lo + 1
-    source = _source(total.body, inner)
-    _require(isinstance(source, nodes.Indexed) and total.variable in source.indices)
     constants = sp.Tuple(low, high, level, count)
     _require(not context.is_random(constants), total.variable not in constants.free_symbols)
     for margin in (total.body - low, high - total.body):

@@ -185,6 +185,9 @@ class _Inquiry:
                 if normal(at(one, shift + direction * one.variable), context) == target:
                     yield self._law(rules.reindex, one, shift, direction, other.range)
                     break
+        for variance in outermost(self.goal, nodes.Variance):
+            totals = (context.renamed(total, self.goal) for total in outermost(variance.body, Total))
+            yield from (self._law(rules.variance_of_sum, total) for total in totals)
         integrals = [o for o in operators if isinstance(o, nodes.Integral)]
         for whole, point in itertools.product(integrals, distinct(end for o in integrals for end in o.range.args[:2])):
             yield self._apt(rules.split_integral, whole, point)

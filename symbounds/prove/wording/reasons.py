@@ -123,6 +123,7 @@ _WORDS: dict[str, str | Callable[[Proved], str | Step]] = {
     "jensen": "by Jensen's inequality",
     "cauchy_schwarz": "by the Cauchy-Schwarz inequality",
     "hoelder": "by the Cauchy-Schwarz or Hölder inequality",
+    "variance_of_sum": "since the variances of independent terms add up",
     "hoeffding": "by Hoeffding's inequality",
     "triangle": "by the triangle inequality",
     "reindex": "by moving the index and the ends",

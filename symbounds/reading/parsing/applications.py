@@ -32,7 +32,7 @@ from symbounds.reading.parsing.statistics import statistic
 from symbounds.reading.scanning.nodes import TIGHT, Node, at, descend, enclosed, holds, names_in, split, unbraced
 
 # The letters that stand for a function only by convention, and what each function is.
-CONVENTIONS = frozenset({"Phi", "z", "zeta", "I"})
+CONVENTIONS = frozenset({"Phi", "z", "zeta", "I", "S(n)"})
 _MEANINGS = {
     NormalCdf: "the standard normal distribution function",
     NormalQuantile: "a quantile of the standard normal distribution",
@@ -211,7 +211,7 @@ class _Use:
             return Landau(KINDS.index(v.SOFT_ORDER_NAMES.get(name, name)), *arguments())
         if name == "Gamma" or (name == "gamma" and not source.typeset):
             return make(sp.gamma, *arguments())
-        return make(Growth, *arguments()) if self._is_growth() else None
+        return make(Growth, *arguments()) if "S(n)" in source.conventions and self._is_growth() else None
 
     def _is_growth(self) -> bool:
         """Only one class's: a second shatter coefficient in the formula stays an unknown function."""
@@ -220,7 +220,8 @@ class _Use:
         of_class = index.isupper() and len(index) == 1 and index != "N" and head in ("S", "Pi", "m", "tau")
         of_sample = is_one_thing(self.source, inside) and any(x.isupper() for x in names_in(inside) - {"N", "M", "T"})
         of_accuracy = head == "m" and names_in(inside) & {"epsilon", "delta"}
-        is_count = not (has_several_arguments(self.bracket) or of_sample or of_accuracy)
+        is_projection = head == "Pi" and not names_in(inside) <= set("dkmnMNT")
+        is_count = not (has_several_arguments(self.bracket) or of_sample or of_accuracy or is_projection)
         if not ((of_class and is_count) or (letter.name == "S" and letter.is_unadorned)):
             return False
         self.parser.growth = self.parser.growth or letter.key

@@ -108,8 +108,9 @@ def head_of(parser: Parser, letter: Letter) -> sp.Expr:
 
 
 def _indices(parser: Parser, nodes: list[Node]) -> list[sp.Basic]:
-    """Letters side by side are so many indices, as in a_{ij}."""
-    is_run = all(node.kind == "name" for node in nodes)
+    """Letters side by side are so many indices, as in a_{ij}, a_{1j} and a_{j2}. But 2j is a product."""
+    is_product = len(nodes) > 1 and nodes[0].kind == "number" and nodes[0].text not in ("0", "1")
+    is_run = all(node.kind in ("name", "number") for node in nodes) and not is_product
     return [part_of(parser, index) for index in ([[node] for node in nodes] if is_run else split(nodes, [","]))]
 
 
