@@ -95,6 +95,12 @@ Let $X$ and $Y$ be independent or equal. => \mathbb E[XY] = \mathbb E[X]\mathbb 
 Let $X_1,\dots,X_n$ be independent. => \mathrm{Var}[\sum_{i=1}^n X_iX_1] = \sum_{i=1}^n \mathrm{Var}[X_iX_1]
 Let $\eta_t$ be chosen adaptively. => \mathbb E[\eta_t g_t] = \eta_t \mathbb E[g_t]
 Let $x = \Pi_K(y)$. => x + 1 \ge 1
+Let $X_1,\dots,X_n$ be independent. => \mathbb E[X_{(1)} X_{(2)}] = \mathbb E[X_{(1)}]\mathbb E[X_{(2)}]
+Let $n \ge 2$. => \sum_{i=1}^n i x_{(i)} = \sum_{i=1}^n i x_i
+Let $n \ge 2$. => \sum_{i=1}^n x_{(i)} = n x_{(i)}
+\begin{lemma} Let $x > 0$. The method outputs a point with $x \le 1$. \end{lemma} \begin{proof} => x^2 \le x
+\begin{lemma} Let $x > 0$. Then $y \le 1$ if and only if $x \le 1$. \end{lemma} \begin{proof} => x^2 \le x
+\begin{lemma} Let $x > 0$. If $x \le 1$, then $y = 1$. Otherwise $y = 2$. \end{lemma} \begin{proof} => x^2 \le x
 Let $x = S(y)$. => x + 1 \ge 1
 Let $n \ge 2$. => \sum_{j=1}^n a_{1j} = \sum_{j=1}^n a_{j1}
 \section{A} We find \[ b = 2a. \] \section{B} => V = a^2 + 4ab = 9a^2
@@ -125,6 +131,7 @@ Let $a$ and $b$ be equal. => V = a^2 - b^2 = a - b
 Let $\sigma$ be a random sign. => V = \sigma^3 = \sigma
 Let $b$ be a bit. => V = b^2 = b
 Let $n \ge 2$, even. => V = \lfloor n/2\rfloor = n/2
+Let $n \ge 2$. => V = \sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 - n\bar x^2
 Let $P$ be a projection. => V = P^3 = P^2
 """
 PROVED = r"""
@@ -142,6 +149,7 @@ Suppose that $w \le 1$ holds almost surely. => V = w^2 \le w
 Let $x_k \le 1$ for every arm $k$. => \sum_{k=1}^n x_k \le n
 Choose $\eta = 2/L$ in the display to balance it. => V = \eta L = 2
 Let $X_1,\dots,X_n$ be independent. => V = \mathrm{Var}[2\sum_{i=1}^n X_i] = 4\sum_{i=1}^n \mathrm{Var}[X_i]
+\begin{lemma} Suppose there is a point with $w \le 1$. \end{lemma} \begin{proof} => V = 2w \le 2
 We add up. => V = \sum_{t=1}^T 2x_t = 2\sum_{t=1}^T x_t
 \begin{lemma} If $f$ is convex and $w = 2/L$, then all is well. \end{lemma} \begin{proof} => V = wL = 2
 \begin{lemma} Suppose $x_t \le 1$ for all $t$, and $y \le 1$. \end{lemma} \begin{proof} => V = 2y \le 2

@@ -179,8 +179,9 @@ class Place:
             return _firm_unless(is_supposed) if is_visible else Standing.BACKGROUND
         if other.block is self.theorem:
             # What a theorem concludes is not there to be used in its proof.
-            is_of_one_part = len(self.remarks.thens[other.block]) > 1 and remark.cue is Cue.IF
-            is_hedged = is_of_one_part or words.HEDGE.among(remark.before)
+            has_parts = len(self.remarks.thens[other.block]) > 1 or self.remarks.turns[other.block]
+            is_of_one_part = has_parts and remark.cue is Cue.IF
+            is_hedged = is_of_one_part or words.HEDGE.among(remark.before) or words.may_conclude(remark.opening)
             return _firm_unless(is_hedged) if self._is_supposed(remark) else Standing.GOAL
         if _limits_another(remark):
             return Standing.POSSIBLE if other.block is own.block else None

@@ -26,6 +26,7 @@ from symbounds.kernel.laws.context import head_of
 from symbounds.theory.checking import Verdict
 from symbounds.typeset.printing import to_latex
 
+_AVERAGED = re.compile(r"\\(?:bar|overline)[\s{]*(\\?[A-Za-z]+)")
 _ROUGH = (sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling, sp.Piecewise, sp.sign)
 
 
@@ -103,6 +104,8 @@ class Doubts:
             yield Doubt(EXCUSE, "the chain may be a congruence")
         if re.search(r"_\{[^{}]*\\in\s*\{?\\mathbb\s*\{?N[}\s]*+(?![_^])", self.link.text):
             yield Doubt(EXCUSE, "the natural numbers may start at 0 or at 1")
+        if any(re.search(rf"{re.escape(x)}_", self.link.text) for x in _AVERAGED.findall(self.link.text)):
+            yield Doubt(CAVEAT, "a letter with a bar may be the average of its terms")
         if self.link.is_guessed or self.claim.has(Opaque):
             yield Doubt(GUESS, "a part of it may have been misread, or is not understood")
 

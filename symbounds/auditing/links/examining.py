@@ -47,7 +47,8 @@ def examined(link: Link, seconds: float) -> Finding:
         return trial.proved()
     if strangers:
         raise NotJudged(Reason.DEFINITION, f"it ties {strangers[0]} to {strangers[1]}, and no hypothesis does")
-    if link.demand is Demand.LONE and attempt.unshared and attempt.without_definitions().unshared:
+    is_worked_out = link.claim.func is sp.Eq and not attempt.unshared
+    if link.demand is Demand.LONE and attempt.without_definitions().unshared and not is_worked_out:
         raise NotJudged(Reason.DEFINITION, "it may be a definition or a hypothesis")
     if trial.verdict.status == "unknown":
         message = f"`{link.text}` is neither proved nor refuted. {why_unknown(trial.verdict)}"

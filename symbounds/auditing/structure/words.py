@@ -114,7 +114,7 @@ DISCRETE = Words("bits? signs? binary boolean rademacher indicators? equal proje
 ITERATE = Words("iterates? iterations?")
 OTHER_OBJECT = Words("tensors? complex iterates? permutations? zespolon- komplex- complexes?")
 VECTOR = Words("vectors? vectores wektor- vecteurs? vektor- vettor- вектор-")
-MATRIX = Words("matri- macierz- operators? definite semidefinite psd матриц-")
+MATRIX = Words("matri- macierz- operators? hessian jacobian definite semidefinite psd матриц-")
 RANDOM = Words("random integrable losow- aléatoires? zufalls- aleatori- случайн-")
 OF_A_SAMPLE = Words("stopping hitting estimators? empirical adaptive- played pulled")
 EUCLIDEAN = Words("euclid- euklid- hilbert frobenius inner")
@@ -188,6 +188,10 @@ _MENTIONING = re.compile(
     r"|\b(?:set|number|fraction) of\b[^,]*(?:with|such that|for which)$"
     r"|\b(?:the|an?) (?!fact|assum|hypoth|condition|observ|requir|constraint|property|guarantee|sense)\w+ that$"
 )
+_CONCLUDING = re.compile(
+    r"(?:only if|iff)$"
+    r"|^(?!(?:let|suppose|assume|if)\b(?!.*\bthen\b)).*\b(?:there|outputs|returns|finds)\b[^,]*(?:with|that)$"
+)
 
 
 @cache
@@ -250,6 +254,11 @@ def unread_grounds(before: Sequence[str], after: Sequence[str], prose: Sequence[
 def only_mentions(opening: Sequence[str]) -> bool:
     """Whether the words before a formula name it as an event or as the rule of a set, or state it only loosely."""
     return _MENTIONING.search(" ".join(opening[-20:])) is not None
+
+
+def may_conclude(opening: Sequence[str]) -> bool:
+    """Whether the words before a formula of a theorem make a result of what looks like a hypothesis."""
+    return _CONCLUDING.search(" ".join(opening)) is not None
 
 
 def quantifies(before: Sequence[str]) -> bool:

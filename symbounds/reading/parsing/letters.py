@@ -65,8 +65,9 @@ class Letter:
 
     @property
     def has_index(self) -> bool:
-        """Whether its subscript is an index, as in x_i and x_{t+1}, and no label, as in d_{VC} and R_{emp}."""
-        if any(node.kind == "prose" or node.font == v.UPRIGHT for node in self.below):
+        """Whether its subscript is an index, as in x_i and x_{t+1}, and no label, as in d_{VC} and X_{(1)}."""
+        is_rank = len(self.below) == 1 and self.below[0].is_group("(")
+        if is_rank or any(node.kind == "prose" or node.font == v.UPRIGHT for node in self.below):
             return False
         is_word = all(node.kind == "name" and not node.tex for node in self.below)
         word = "".join(node.text for node in self.below)
