@@ -34,8 +34,8 @@ from symbounds.reading.values import read_value
 from symbounds.theory.arguments import Assumptions, Formula, Given, Value
 from symbounds.theory.checking import SECONDS, Question, Verdict, checked_timeout, decide_claim
 from symbounds.theory.declare import bound
-from symbounds.theory.inputs import conditions_from, find_symbol, warn
-from symbounds.theory.roles import Scope, default_range, roles_of
+from symbounds.theory.inputs import conditions_from, find_symbol
+from symbounds.theory.roles import Scope, default_range, roles_of, usual_role
 from symbounds.theory.statements.base import Statement
 from symbounds.theory.theorem import Theorem
 
@@ -102,9 +102,8 @@ def dominates(
     if a.kind != b.kind:
         raise Impossible("an upper and a lower bound do not dominate each other. `compare` gives their ratio.")
     premise, conclusion = (t.renaming.inward(t.relation) for t in ((b, a) if a.kind == "upper" else (a, b)))
-    smaller = {c.lts if isinstance(c, Inequality) and not _lone(c) else None for c in (premise, conclusion)}
-    if all(typed) and len(smaller) == 1 and isinstance(x := smaller.pop(), sp.Symbol) and a.subject is None:
-        warn(f"`{x} <= f` is read as the condition for a guarantee, so a larger f is better. Else write `f <= {x}`.")
+    if all(typed) and a.subject is None:
+        _refuse_caps(premise, conclusion)
     names = [x.name for x in a.free_symbols | b.free_symbols]
     assumptions = [in_plain_symbols(c) for c in conditions_from([assume, window], variables=names)]
     try:
@@ -120,6 +119,15 @@ def dominates(
     usual, stated = [c for x in symbols for c in default_range(x).conditions(x)], Domain().assuming(*assumptions)
     assumed = tuple(c for c in domain.conditions() if c in usual and not evident(c, stated))
     return Question(claim, lower(claim), Scope(domain, assumed), Renaming.of()).verdict(outcome)
+
+
+def _refuse_caps(*relations: sp.Basic) -> None:
+    x, y = (c.lts if isinstance(c, Inequality) and not _lone(c) else None for c in relations)
+    if x == y and isinstance(x, sp.Symbol) and usual_role(x) not in (Role.SAMPLE_SIZE, Role.DIMENSION):
+        raise SymboundsError(
+            f"`{x} <= f` can be read in two ways. If a smaller f is better, as in a bound on {x}, write `f <= {x}`."
+            f" If a larger f is better, as in a condition on {x}, write `{x}/f <= 1`."
+        )
 
 
 def _is_formula(rival: object) -> bool:

@@ -29,7 +29,7 @@ from symbounds.reading.numerals import MOST_CHARACTERS, as_number, read_number
 from symbounds.reading.parsing.applications import CONVENTIONS
 from symbounds.reading.parsing.letters import bound_letters
 from symbounds.reading.parsing.naming import settle_variants
-from symbounds.reading.parsing.operands import operand
+from symbounds.reading.parsing.operands import CLASSES, operand
 from symbounds.reading.parsing.parser import Parser
 from symbounds.reading.parsing.statements import Link
 from symbounds.reading.phrases import as_extrema
@@ -43,7 +43,8 @@ T = TypeVar("T")
 MOST_SECONDS = 5
 _LATEX = re.compile(r"\\|\$|[_^]\s*\{|\{,\}")
 _CONSTANTS = frozenset({"e", "E", "pi"})
-_LONE_CONSTANT = re.compile(r"(?<![A-Za-z])(e|E|pi|π)(?![A-Za-z^_])")
+_IN_BARS = frozenset(f"|{letter}|" for letter in CLASSES)
+_LONE_CONSTANT = re.compile(rf"(?<![A-Za-z|])({'|'.join([*_CONSTANTS, *CLASSES])}|π)(?![A-Za-z^_])")
 _FROM_ABOVE = re.compile(r"(?<=0)(\^\+|\^\{\+\}|\+|⁺)(?= *(,|;|\$|$))")
 
 
@@ -65,7 +66,7 @@ class Reading:
     conditions: tuple[sp.Basic, ...] = ()
     for_all: tuple[sp.Symbol, ...] = ()
     inner_warnings: tuple[str, ...] = ()
-    unread: tuple[tuple[str, clauses.Reservation], ...] = ()
+    unread: tuple[clauses.Unread, ...] = ()
     definitions: tuple[sp.Eq, ...] = ()
 
     @cached_property
@@ -130,14 +131,24 @@ def read_conditions(
 
 
 def ranged_constants(text: str, syntax: str | None = None, is_conditions: bool = False) -> set[str]:
-    r"""Those of e, E and pi that a condition, a premise or a remark gives a range or a value, as `0 < \pi < 1` does."""
-    source = _source(text, syntax, variables=_CONSTANTS)
+    r"""Those of e, E and pi that a condition, a premise or a remark gives a range or a value, as `0 < \pi < 1` does.
+
+    Likewise |H| is among them, and is then no size of a set, if H has a range. In a list of conditions by itself H may
+    be the name of that size, so there the range must let it be negative.
+    """
+    source = _source(text, syntax, variables=_CONSTANTS | _IN_BARS)
     try:
         stated = _guarded(_listed if is_conditions else _premises, source) if _LONE_CONSTANT.search(text) else []
     except ParseError:
         return set()
-    lone = [x for c in stated for x in c.args if c.free_symbols == {x} or (isinstance(c, sp.Eq) and x == c.lhs)]
-    return {x.name for x in lone if x.is_Symbol and x.name in _CONSTANTS}
+    lone = [(x, c) for c in stated for x in c.args if c.free_symbols == {x} or (isinstance(c, sp.Eq) and x == c.lhs)]
+    numbers = {f"|{x}|" for x, c in lone if x.is_Symbol and (not is_conditions or _allows_negative(c))} & _IN_BARS
+    return {x.name for x, _ in lone if x.is_Symbol and x.name in _CONSTANTS} | numbers
+
+
+def _allows_negative(condition: sp.Basic) -> bool:
+    is_cap = isinstance(condition, sp.Le | sp.Lt | sp.Ge | sp.Gt) and condition.gts == 0
+    return is_cap or any(side == sp.S.Reals or (side.is_Number and side < 0) for side in condition.args)
 
 
 def quantified(text: str, syntax: str | None = None, is_conditions: bool = False) -> set[str]:
@@ -226,6 +237,10 @@ def _premises(source: Source) -> list[sp.Basic]:
 def _formula(source: Source) -> Reading:
     parser, reading, remarks = _without_remarks(source)
     for remark in remarks:
+        if not clauses.defines(remark) and (second := clauses.second_statement(remark)):
+            raise source.error(
+                "a second statement starts here, with its own condition. Give one at a time.", second.start
+            )
         for part, stated in _parts_of(parser, remark):
             reading = _with_remark(parser, reading, part, stated)
     doubts, inner = (tuple(dict.fromkeys(said)) for said in (source.warnings, parser.inner_warnings))
@@ -258,7 +273,7 @@ def _with_remark(parser: Parser, reading: Reading, remark: list[Node], stated: l
         reading = reading.changed(partial(definitions.put, equations))
     reading = replace(reading, definitions=(*reading.definitions, *equations)).with_conditions(rest)
     if definitions.leaves_terms(stated, reading.term):
-        reading = replace(reading, unread=(*reading.unread, (source.written(remark), clauses.Reservation.DOUBT)))
+        reading = replace(reading, unread=(*reading.unread, clauses.Unread(source.written(remark))))
     if equations:
         return reading
     how = "is read as a condition, not as" if stated else "is set aside: it is not"
@@ -268,8 +283,8 @@ def _with_remark(parser: Parser, reading: Reading, remark: list[Node], stated: l
     reading = replace(reading, for_all=(*reading.for_all, *for_all))
     names = {name for x in symbols for name in (x.name, x.name.partition("_")[0])}
     with source.pointing_at(remark[0].start):
-        kind = None if stated else clauses.reservation(remark, names, reading.term.has(Asymptotic))
-    return replace(reading, unread=(*reading.unread, (source.written(remark), kind))) if kind else reading
+        unread = not stated and clauses.unread(remark, source.written(remark), names, reading.term.has(Asymptotic))
+    return replace(reading, unread=(*reading.unread, unread)) if unread else reading
 
 
 def _limit(source: Source) -> dict[sp.Symbol, sp.Expr]:

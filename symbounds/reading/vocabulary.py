@@ -195,12 +195,12 @@ PROSE_WORDS = _words("""
 """)
 # The words that bring in the conditions of a formula.
 QUALIFIER = (
-    r"(?:(?:which |and this )?(?:holds|is true|(?:is )?valid) )?(?:only (?=for|when))?"
+    r"(?:(?:which |and this )?(?:holds|is true|(?:is )?valid) (?:only )?)?"
     r"(?:forall|for|where|if|whenever|when|provided|given|with|(?:as|so) long as|as soon as|as|assuming|assume"
     r"|supposing|suppose|such that|s\.t\.|subject to|in case|let)(?: (?:all|any|every|each|that))?"
 )
 # Words that join two statements. "A unless B" is "A or B".
-CONNECTIVES = {"if and only if": "iff", "only if": "implies", "unless": "or"}
+CONNECTIVES = {"if and only if": "iff", "only if": "implies", "only when": "implies", "unless": "or"}
 PYTHON_WORDS = _words("import def class return yield exec eval compile open print getattr globals input")
 
 LAYOUT = _words(r"""

@@ -26,6 +26,7 @@ from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.evaluation.exact import holds
 from symbounds.kernel.evaluation.written_out import standardise
 from symbounds.reading import reader
+from symbounds.reading.grouping.clauses import Unread
 from symbounds.reading.parsing.binders import interval
 from symbounds.reading.reader import CONVENTIONS, Reading
 from symbounds.reading.values import read_value
@@ -88,18 +89,13 @@ def read_with(
 
     A condition that cannot be read is an error, unless the caller `is_lenient` and sees to it.
     """
-    from symbounds.reading.grouping.clauses import Reservation
-
     items = _flattened(assume)
     variables = {x for item in items if isinstance(item, str) for x in reader.ranged_constants(item, syntax, True)}
     variables |= {x.name for item in items if isinstance(item, sp.Basic) for x in item.free_symbols}
     variables |= reader.ranged_constants(given, syntax) if isinstance(given, str) else set()
     reading = reading_from(given, what, syntax, log_base, variables)
-    if not is_lenient:
-        for words in (words for words, kind in reading.unread if kind is Reservation.CONDITION):
-            raise errors.ParseError(
-                f"`{words}` cannot be read as conditions. State them as inequalities, or leave it out."
-            )
+    for words in (unread.words for unread in reading.unread if unread.confine and not is_lenient):
+        raise errors.ParseError(f"`{words}` cannot be read as conditions. State them as inequalities, or leave it out.")
     assumed = [_with_products(c, reading.term) for c in conditions_from(items, syntax, log_base, variables)]
     conditions = [*assumed, *reading.conditions]
     if reading.definitions:
@@ -107,7 +103,7 @@ def read_with(
     term, conditions = _with_stated_ranges(reading.term, conditions)
     texts = [text for text in (given, *items) if isinstance(text, str) and conditions]
     general = {name for text in texts for name in reader.quantified(text, syntax, text is not given)}
-    doubts = [(f"{to_text(c)} for all {x}", Reservation.DOUBT) for c in conditions for x in _general(c, term, general)]
+    doubts = [Unread(f"{to_text(c)} for all {x}") for c in conditions for x in _general(c, term, general)]
     return replace(reading, term=computable(term), unread=(*reading.unread, *doubts)), conditions
 
 

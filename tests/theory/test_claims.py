@@ -114,9 +114,12 @@ def test_a_search_for_an_order_that_leads_back_to_its_start_ends():
     assert 0.1 < found.subs("x", 10**6).evalf(30) * 10**6 < 10
 
 
-def test_dominance_says_how_it_reads_a_cap_on_a_letter():
-    with pytest.warns(sb.SymboundsWarning, match="a larger f is better"):
-        assert sb.dominates("eta <= 2/L", "eta <= 1/L").status == "proved"
+def test_dominance_refuses_a_cap_that_may_be_a_bound_or_a_condition():
+    with pytest.raises(sb.SymboundsError, match="two ways"):
+        sb.dominates("R <= 2/sqrt(n)", "R <= 1/sqrt(n)")
+    assert sb.dominates("2/sqrt(n) <= R", "1/sqrt(n) <= R").status == "refuted"
+    assert sb.dominates("eta/(2/L) <= 1", "eta/(1/L) <= 1").status == "proved"
+    assert sb.dominates("h <= 2*n*epsilon", "h <= n*epsilon").status == "proved"
 
 
 def test_a_condition_under_an_infimum_is_not_tried_at_an_enclosure():

@@ -33,12 +33,39 @@ TAIL = r"2e^{-n\epsilon^2} \le \delta"
         (r"n^2 \ge 100 n \text{ as } n \to \infty", "unknown"),
         (r"n^2 \ge 100 n \quad (n \to \infty)", "unknown"),
         (r"2^n \ge n^3 \text{ asymptotically}", "unknown"),
+        ("x^2 >= x only when x >= 1", "refuted"),
+        (r"a^2 + a \ge 0 \text{ for } a \text{ between } -1 \text{ and } 1", "unknown"),
+        (r"\delta^2 \le \delta \text{ for large } \delta", "unknown"),
+        (r"n^2 \ge n \text{ for large } n", "proved"),
+        (r"|S|^2 \ge |S|, \quad S > -1", "refuted"),
+        (r"|H| \ge 1 \text{ for real } H", "refuted"),
+        (r"|H|^2 \ge 2|H|, \quad |H| \ge 2", "proved"),
         (r"2n \le n \text{ up to constants}", "unknown"),
         (r"h^{-1}(x) = 1/x^2 \text{ where } h(x) = x^2", "unknown"),
     ],
 )
 def test_a_claim_is_judged_with_its_remarks(claim, status):
     assert sb.check(claim).status == status
+
+
+def test_a_letter_in_bars_is_no_set_once_it_is_assumed_to_be_a_number():
+    assert sb.check(r"|S|^2 \ge |S|").status == "proved"
+    assert sb.check(r"|S|^2 \ge |S|", assume="S > -1").status == "refuted"
+    assert sb.check(r"|S| \ge 0", assume="S real").status == "proved"
+    assert sb.check(r"|S|^2 \ge |S|", assume="S > 0").status == "proved"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        r", \quad x^2 \ge 2x \text{ for } x \ge 0",
+        r", \text{ and } x^2 \ge 2x \text{ for all } x \ge 0",
+        r"\text{ and } x^2 \le 2x \text{ otherwise}",
+    ],
+)
+def test_a_second_statement_is_not_taken_for_a_condition_of_the_first(rest):
+    with pytest.raises(sb.ParseError, match="second statement"):
+        sb.check(r"x^2 \ge x \text{ for } x \ge 1" + rest)
 
 
 @pytest.mark.parametrize("words", ["assuming", "so long as", "holds for", "which is valid only for", "such that"])

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Set
-from dataclasses import replace
-from enum import Enum, auto
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from symbounds.expr.errors import ParseError
 from symbounds.reading import vocabulary as v
-from symbounds.reading.grouping.rows import CONTINUES, ROW, trimmed
+from symbounds.reading.grouping.rows import CONTINUES, ROW, is_side_condition, trimmed
 from symbounds.reading.scanning.nodes import Node, at, descend, enclosed, holds, names_in, split, unbraced
 
 _FILLERS = frozenset(["is", "are", "be", "a", "an", "any", "number", "numbers"])
@@ -29,12 +28,21 @@ _RESTRICTS = re.compile(
     re.IGNORECASE,
 )
 _DENIES = re.compile(r"\W*(not\W*$|((it )?is (false|not true)|does not hold|fails|(holds )?for no)\b)", re.IGNORECASE)
+# The scanner gives "otherwise" as True.
+_OPENS_CASE = re.compile(r"\W*(if|when|whenever|provided|for|True)\b")
 _CONFINES = re.compile(r"\b(large|small|even|odd|probability|at least|at most|exceeds)\b")
 
 
-class Reservation(Enum):
-    CONDITION = auto()  # it confines a symbol, as "for large n" does
-    DOUBT = auto()  # the formula may not be meant at every point, as under "for some c"
+@dataclass(frozen=True)
+class Unread:
+    """Words that were set aside, although the formula may not be meant at every point, as under "for some c".
+
+    They may give a range to the symbols in `ranged`. If they `confine` one, as "for large n" does, they surely do.
+    """
+
+    words: str
+    ranged: frozenset[str] = frozenset()
+    confine: bool = False
 
 
 def as_conditions(nodes: list[Node]) -> list[Node]:
@@ -113,6 +121,15 @@ def is_universal(remark: list[Node]) -> bool:
     return bool(words & {r"\forall", "forall", "all", "every", "any", "each"})
 
 
+def second_statement(remark: list[Node]) -> Node | None:
+    """Where a remark goes on to a relation with a condition of its own, as in "A if P, and B if Q"."""
+    for clause in split(remark, [",", ";", "and", r"\quad"])[1:]:
+        end = next((i for i, node in enumerate(clause) if i and _OPENS_CASE.match(node.text)), 0)
+        if holds(clause[:end], v.RELATIONS) and not is_side_condition(clause[:end]):
+            return clause[0]
+    return None
+
+
 def clauses_of(remark: list[Node]) -> list[list[Node]]:
     """A remark cut at its joints, each piece after the words that govern it. A description at its end is left out."""
     nodes = remark[0].children if len(remark) == 1 and remark[0].children else remark
@@ -133,7 +150,7 @@ def clauses_of(remark: list[Node]) -> list[list[Node]]:
     return [trimmed(piece) for piece in pieces if any(node.kind != "prose" for node in trimmed(piece))]
 
 
-def reservation(remark: list[Node], symbols: Set[str], is_order: bool) -> Reservation | None:
+def unread(remark: list[Node], words: str, symbols: Set[str], is_order: bool) -> Unread | None:
     """How a remark that was not read may bear on a formula, whose symbols have these names.
 
     A name such as "(Jensen)" does not, nor the limit of an order, nor a reason unless it is like "since x > 1".
@@ -141,17 +158,17 @@ def reservation(remark: list[Node], symbols: Set[str], is_order: bool) -> Reserv
     text = _text(remark)
     if _DENIES.match(text):
         raise ParseError("these words deny the formula. Write the opposite relation.")
-    is_about = bool(symbols & {*names_in(remark), *re.findall(r"\b[A-Zb-z]\b", text)})
+    about = frozenset(symbols & {*names_in(remark), *re.findall(r"\b[A-Zb-z]\b", text)})
     is_limit, restricts = holds(list(descend(remark)), [r"\to"]), bool(_RESTRICTS.search(text))
     is_definite = holds(list(descend(remark)), v.RELATIONS - {r"\in"}) or _CONFINES.search(text)
     if _JUSTIFIES.match(text):
-        return Reservation.DOUBT if (not is_order if is_limit else is_about and is_definite) else None
-    if is_about and is_definite and qualifies(remark) and restricts:
-        return Reservation.CONDITION
+        return Unread(words) if (not is_order if is_limit else about and is_definite) else None
+    if about and qualifies(remark) and restricts:
+        return Unread(words, about, confine=bool(is_definite))
     is_prose = remark[0].kind == "prose" and text[:1].islower() and not names_in(remark)
     is_general = is_prose or re.search(r"\b(probability|whp|w\.h\.p|eventually|mod)\b", text)
     binds = restricts or re.search(r"\b(where|with|some|exists?)\b", text)
-    return Reservation.DOUBT if is_general or (is_about and (binds or (is_limit and not is_order))) else None
+    return Unread(words) if is_general or (about and (binds or (is_limit and not is_order))) else None
 
 
 def _text(remark: list[Node]) -> str:

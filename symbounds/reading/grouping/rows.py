@@ -151,13 +151,13 @@ def _start_of_remark(row: list[Node], continues: bool) -> int:
         is_gap = node.is_sign(r"\quad") or (node.is_sign("&") and before.is_sign("&"))
         if is_gap and index and not before.among(CONTINUES - {",", ";"}) and not before.is_sign(r"\quad"):
             rest = trimmed(row[index:])
-            if rest and not rest[0].among(CONTINUES) and (_is_side_condition(rest) or not related):
+            if rest and not rest[0].among(CONTINUES) and (is_side_condition(rest) or not related):
                 return index
         related |= node.among(v.RELATIONS)
     return len(row)
 
 
-def _is_side_condition(nodes: list[Node]) -> bool:
+def is_side_condition(nodes: list[Node]) -> bool:
     """After a wide space, `x > 0` or `(by Jensen)` is a remark; a relation between longer sides is a second claim."""
     first = split(nodes, [r"\quad"])[0]
     if not holds(first, v.RELATIONS):

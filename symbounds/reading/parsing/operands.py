@@ -21,7 +21,7 @@ from symbounds.reading.scanning.nodes import MOST_NESTING, Node, enclosed, names
 _CONSTANTS = {r"\infty": sp.oo, "True": sp.true}
 _ROOTS = {"√": "sqrt", "∛": "cbrt"}
 _DELIMITED = {"|": sp.Abs, r"\lceil": sp.ceiling, r"\lfloor": sp.floor}
-_CLASSES = ("C", "F", "G", "H", "S", "Theta", "Pi", "Omega")
+CLASSES = ("C", "F", "G", "H", "S", "Theta", "Pi", "Omega")
 _REFUSALS = {
     r"\dots": "dots cannot be read. Write the terms as a sum with limits.",
     r"\pm": "`±` stands for two formulas. Write one at a time.",
@@ -126,8 +126,9 @@ def _cardinality(parser: Parser, bars: Node) -> Piece | None:
     letter = lone_letter(parser.source, bars.children)
     if letter is None or letter.power:
         return None
-    is_class = letter.text.partition("_")[0] in (_CLASSES if parser.source.typeset else ("C", "H"))
-    if letter.font not in (r"\mathcal", r"\mathscr") and not (is_class and letter.key not in parser.numbers):
+    is_class = letter.text.partition("_")[0] in (CLASSES if parser.source.typeset else ("C", "H"))
+    is_number = letter.key in parser.numbers or f"|{letter.text}|" in parser.source.variables
+    if letter.font not in (r"\mathcal", r"\mathscr") and (is_number or not is_class):
         return None
     inner = letter.occurrence(parser.source)
     size = inner._replace(key=f"|{inner.key}|", longer=f"{inner.name}_card", tex=inner.tex and f"|{inner.tex}|")

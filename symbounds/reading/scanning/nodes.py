@@ -23,7 +23,7 @@ class Source:
     notes: dict[int, str] = field(default_factory=dict)
     # A draft's display is cut into links even if a part of it cannot be read.
     is_lenient: bool = False
-    # Those of e, E and pi that are symbols here, and not constants.
+    # Those of e, E and pi that are symbols here, and not constants; and |H| if that is an absolute value.
     variables: frozenset[str] = frozenset()
     # The letters that have their conventional meaning, such as Phi for the normal distribution function.
     conventions: Container[str] = ()
