@@ -35,7 +35,7 @@ from symbounds.theory.arguments import Assumptions, Formula, Given, Value
 from symbounds.theory.checking import SECONDS, Question, Verdict, checked_timeout, decide_claim
 from symbounds.theory.declare import bound
 from symbounds.theory.inputs import conditions_from, find_symbol
-from symbounds.theory.roles import Scope, default_range, roles_of
+from symbounds.theory.roles import Scope, default_range, roles_of, usual_role
 from symbounds.theory.statements.base import Statement
 from symbounds.theory.theorem import Theorem
 
@@ -123,8 +123,7 @@ def dominates(
 
 def _refuse_caps(*relations: sp.Basic) -> None:
     x, y = (c.lts if isinstance(c, Inequality) and not _lone(c) else None for c in relations)
-    role = dict(roles_of(relations[0].free_symbols)).get(x)
-    if x == y and role is not None and not role.is_count and role is not Role.DIMENSION:
+    if x == y and isinstance(x, sp.Symbol) and not usual_role(x).is_count and usual_role(x) is not Role.DIMENSION:
         raise SymboundsError(
             f"`{x} <= f` can be read in two ways. If a smaller f is better, as in a bound on {x}, write `f <= {x}`."
             f" If a larger f is better, as in a condition on {x}, write `{x}/f <= 1`."
