@@ -104,9 +104,11 @@ def _is_misjudged(node: sp.Expr) -> bool:
         return False
     try:
         sign = constant_sign(node)
+        rough = None if sign is None else node.evalf(2)
     except Undefined:
         return False
-    rough = None if sign is None else node.evalf(2)
+    except OverflowError:
+        return True
     return not (rough is not None and rough.is_Number and sp.sign(rough) == sign)
 
 

@@ -10,12 +10,11 @@ import sympy as sp
 from symbounds.expr.domain import Domain
 from symbounds.expr.errors import SymboundsError, UnknownName, suggestion
 from symbounds.expr.functions import Growth
-from symbounds.expr.rebuild import substitute
 from symbounds.expr.symbols import canonical_name, ordered
 from symbounds.kernel.evaluation.written_out import standardise
 from symbounds.numeric.arrays.columns import Parameter
 from symbounds.numeric.floats import MOST_WHOLE
-from symbounds.numeric.generate.cancellation import without_quotient
+from symbounds.numeric.generate.cancellation import stabilised
 from symbounds.numeric.generate.program import Slot, value_program
 from symbounds.numeric.job import Exact, Job, Rounding
 from symbounds.numeric.shortcuts import Signature
@@ -42,10 +41,7 @@ def compile_function(
     if unknown := sorted({str(call.func) for call in expr.atoms(Growth, sp.core.function.AppliedUndef)}):
         name = "the growth function S" if unknown[0] == "Growth" else f"the function {unknown[0]}"
         raise SymboundsError(f"the formula holds {name}, which has no values. Substitute a formula for it first.")
-    expr = standardise(expr)
-    quotients = {product: without_quotient(product) for product in expr.atoms(sp.Mul)}
-    expr = substitute(expr, {old: new for old, new in quotients.items() if new is not old})
-    return Compiled(Job(expr, domain, rounding, exact), *_checked(log, invalid))
+    return Compiled(Job(stabilised(standardise(expr)), domain, rounding, exact), *_checked(log, invalid))
 
 
 class Compiled:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
 import sympy as sp
@@ -17,9 +18,12 @@ from symbounds.expr.terms.definedness import defined
 from symbounds.kernel.evaluation import exact as certify
 
 _SECONDS = 10
+# The precisions that a real result may be asked for. With the last, no error is left that a float could show.
+_DIGITS = (17, 50, 320)
 
 Point = Mapping[sp.Symbol, sp.Expr]
-Exact = Callable[[Point], Any]
+# From a point, and optionally a number of digits, to the certified result.
+Exact = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -66,24 +70,27 @@ class Job:
                 needed.append(sp.Or(build(sp.Ge, *positive.args), is_integer(power.exp), evaluate=False))
         return needed + [build(sp.Ge, self.expr, sp.S.Zero)] * log
 
-    def certified(self, point: Point, log: bool, from_logs: bool) -> Any:
-        """The certified int or mpf, or its logarithm.
-
-        A count given by its logarithm is no integer, so `exact` is not asked if the point is `from_logs`.
-        """
-        if self.exact is not None and not from_logs:
-            value = self.exact(point)
-        elif (rounding := self.rounding) is None:
-            value = _in_time(lambda: certify.to_mpf(self.expr, point, digits=17))
-        else:
-            value = _in_time(lambda: _rounded(self.expr, point, rounding))
+    def certified(self, point: Point, log: bool, is_whole: bool) -> Any:
+        """The certified int or mpf, or its logarithm. `is_whole` tells that every count in the point is an integer."""
+        value = self._value(point, is_whole)
         if not log:
             return value
         if value < 0:
             raise Undefined("the result is negative, and has no logarithm.")
-        if self.rounding is None and 0.5 < value < 2:
-            return _in_time(lambda: certify.to_mpf(build(sp.log, self.expr), point, digits=17))
+        for known, digits in pairwise(_DIGITS if self.rounding is None else ()):
+            # A logarithm loses the digits that its argument shares with 1.
+            if abs(context(digits).log(value)) < 10.0 ** (14 - known):
+                value = self._value(point, is_whole, digits)
         return as_mpf(context().log(value))
+
+    def _value(self, point: Point, is_whole: bool, *digits: int) -> Any:
+        if self.exact is not None and is_whole:
+            return self.exact(point, *digits)
+        if isinstance(self.expr, sp.Piecewise) and len(self.expr.args) == 1 and fails(self.expr.args[0].cond, point):
+            raise Undecided("the general formula does not apply here. Pass each count itself, not its logarithm.")
+        if (rounding := self.rounding) is None:
+            return _in_time(lambda: certify.to_mpf(self.expr, point, max((_DIGITS[0], *digits))))
+        return _in_time(lambda: _rounded(self.expr, point, rounding))
 
 
 def fails(constraint: sp.Basic, point: Point) -> bool:

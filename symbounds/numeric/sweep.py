@@ -269,8 +269,8 @@ class Sweep:
         if (key := tuple(point.values())) not in self._known:
             if len(self._known) >= BLOCK:
                 self._known.clear()
-            from_logs = any(column.label != column.symbol.name for column in self._columns)
-            self._known[key] = self._job.certified(point, self._log, from_logs)
+            is_whole = not any(column.range.integer and column.label != column.symbol.name for column in self._columns)
+            self._known[key] = self._job.certified(point, self._log, is_whole)
         return self._known[key]
 
     def _index(self, position: int) -> tuple[int, ...]:

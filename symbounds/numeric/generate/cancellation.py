@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import sympy as sp
 
-from symbounds.expr.rebuild import build
+from symbounds.expr.functions import NormalQuantile, erfcinv
+from symbounds.expr.rebuild import build, substitute
 
 _MOST_TERMS = 48
 _MOST_POWER = 6
+# f(1 - y), as a function of y.
+_COMPLEMENTS: dict[type, Callable[[sp.Expr], sp.Expr]] = {
+    NormalQuantile: lambda y: -NormalQuantile(y),
+    sp.erfinv: erfcinv,
+}
 
 
 class Deviance(sp.Function):
@@ -52,7 +58,20 @@ def split_exponential(product: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
     return sp.Add(*(z for base, z in parts if base is sp.E)), sp.Mul(*(b**z for b, z in parts if b is not sp.E))
 
 
-def without_quotient(product: sp.Expr) -> sp.Expr:
+def stabilised(expr: sp.Expr) -> sp.Expr:
+    """The same function, with the parts replaced that have a better form for floats everywhere."""
+    for heads, rewrite in (((sp.Mul,), _without_quotient), (tuple(_COMPLEMENTS), _from_the_tail)):
+        expr = substitute(expr, {old: new for old in expr.atoms(*heads) if (new := rewrite(old)) is not old})
+    return expr
+
+
+def _from_the_tail(call: sp.Expr) -> sp.Expr:
+    """A quantile at 1 - y as one at y, since 1 - y loses the digits of a small y."""
+    constant, rest = call.args[0].as_coeff_Add()
+    return _COMPLEMENTS[call.func](-rest) if constant == 1 and call.free_symbols else call
+
+
+def _without_quotient(product: sp.Expr) -> sp.Expr:
     """Uses x/W(x) = exp(W(x)), which has no pole, and whose distance from 1/e can be computed."""
     for factor in product.args:
         if factor.is_Pow and factor.exp == -1 and isinstance(w := factor.base, sp.LambertW) and len(w.args) == 1:

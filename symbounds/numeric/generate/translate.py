@@ -48,6 +48,8 @@ class Translator:
 
     def __init__(self, given: Mapping[sp.Symbol, Estimate | Signed], mode: Mode, varying: frozenset[sp.Symbol]) -> None:
         self._given, self._mode, self._varying, self._wide = given, mode, varying, mode is Mode.WIDE
+        # Arguments of logarithms whose distance from 1 is being estimated. That can lead back to the same logarithm.
+        self._refining: set[sp.Expr] = set()
         self.value = functools.cache(self._value)
         self.signed = functools.cache(self._signed)
         self.is_wild = functools.cache(self._is_wild)
@@ -70,10 +72,12 @@ class Translator:
         if quotient := self._large_over_small(e):
             return self.log(quotient[0]) - es.log(self.value(quotient[1]))
         plain = es.log(self.value(e))
-        y = less_one(e) if plain.least < 0.1 else None
+        y = less_one(e) if plain.least < 0.1 and e not in self._refining else None
         if y is None:
             return es.expecting(plain) if self._mode is Mode.HOPEFUL else plain
+        self._refining.add(e)
         near = es.log1p(self.value(y))
+        self._refining.remove(e)
         return near if low(self.value(y).value) >= -0.75 or y.as_coeff_Mul()[1].is_Symbol else es.better(plain, near)
 
     def _large_over_small(self, e: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:

@@ -1,0 +1,50 @@
+"""Compiled solutions agree with mpmath, however the arguments and the result are passed."""
+
+import math
+
+import mpmath as mp
+import numpy as np
+import pytest
+from numeric_cases import compiled, delta, refuse
+from scipy import special
+from sympy import erfinv
+
+import symbounds as sb
+from symbounds.expr.functions import NormalQuantile
+
+pytestmark = pytest.mark.filterwarnings("ignore::symbounds.SymboundsWarning")
+
+
+def function(inequality, unknown="t"):
+    return sb.bound(inequality).solve(unknown).lambdify()
+
+
+def test_a_logarithm_whose_distance_from_one_holds_its_own_argument():
+    xs = np.array([1e-9, 1.0, 50.0])
+    with mp.workdps(60):
+        due = [float(-mp.log(1 - mp.exp(-mp.mpf(x)))) for x in xs]
+    assert function("log(1/(1 - exp(-x))) <= t")(x=xs) == pytest.approx(due, rel=1e-12, abs=0)
+    assert function("log(1/(1 - delta)) <= t")(log_delta=-50) == pytest.approx(math.exp(-50), rel=1e-12, abs=0)
+
+
+def test_logarithms_where_the_general_formula_does_not_apply():
+    root = function("x^x >= a", "x")
+    assert root(log_a=math.log(27)) == pytest.approx(3)
+    assert root(a=1.0000001, log=True) == pytest.approx(float(mp.lambertw(mp.log1p("1e-7")).real), rel=1e-12, abs=0)
+    assert function("Sum(1/i, (i, 1, n)) >= a", "n")(log_a=math.log(5)) == 83
+    with pytest.raises(sb.SymboundsError, match="Pass each count itself"):
+        function("x*(log(n) - 2) >= log(n) - 3", "x")(log_n=1.0)
+
+
+def test_the_logarithm_of_a_result_next_to_one():
+    assert function("tanh(n) <= t")(n=[50, 700_000], log=True) == pytest.approx([-2 * math.exp(-100), 0], abs=0)
+
+
+def test_an_argument_too_large_for_mpmath():
+    assert function("erfc(1/delta) <= t")(delta=1e-300, log=True) == -math.inf
+
+
+def test_upper_quantiles_need_no_certification():
+    deltas = np.geomspace(1e-30, 0.5, 20)
+    found = compiled(NormalQuantile(1 - delta / 2) + erfinv(1 - delta), exact=refuse)(delta=deltas)
+    assert found == pytest.approx((1 + math.sqrt(2)) * special.erfcinv(deltas), rel=1e-12)
