@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import sympy as sp
@@ -43,7 +44,12 @@ class Searched(sp.Expr):
         return Searched.evaluator(self, values, bits) if Searched.evaluator else None
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
-        return None if self.free_symbols else self.value_at({}, prec)
+        return None if self.free_symbols else self._value(prec + -prec % 64)
+
+    @lru_cache(maxsize=256)  # noqa: B019
+    def _value(self, bits: int) -> sp.Float | None:
+        """Kept, because SymPy asks again for every sign that it wants to know, each time at another precision."""
+        return self.value_at({}, bits)
 
     def _eval_derivative(self, s: sp.Symbol) -> sp.Expr:
         t = Bound(f"{s.name}_{len(self.atoms(Bound))}")
