@@ -112,6 +112,10 @@ def sweep(bounds: Bounds, values: Mapping[Any, Any], unknown: Variable | None, d
         if theorem.kind == "cited":
             raise Impossible(f"{theorem.name} is a statement in words, so it has no values.")
         theorem.require_constants()
+    named = [*given, *([] if unknown in (None, "bound") else [sp.Symbol(name_of(unknown))])]
+    statements = [
+        s.about(set(named) - subjects.formula_symbols(s)) if isinstance(s, Theorem) else s for s in statements
+    ]
     fixed, formulas = dict[sp.Symbol, sp.Expr](), dict[sp.Symbol, sp.Expr]()
     for x in (x for x in given if not is_sweep(given[x])):
         with _value_of(x):

@@ -231,8 +231,8 @@ class Solution(Statement, Generic[T]):
         domain = replace(self._allowed, constraints=(*self._allowed.constraints, *agreed.needed))
         return compile_function(expr, domain, rounding, self._compiled_value, log=log, invalid=invalid)
 
-    def _compiled_value(self, values: Values) -> Number:
-        found = self.answer(dict(values), 17)
+    def _compiled_value(self, values: Values, digits: int = 17) -> Number:
+        found = self.answer(dict(values), digits)
         if found.side != self.side:
             warn(f"at some values the inequality limits {self.variable} from the other side than in {self}.")
         return found.value
@@ -299,8 +299,10 @@ def solve_theorem(theorem: T, variable: sp.Symbol, side: Side | None, necessary:
     if not isinstance(necessary, bool):
         raise SymboundsError(f"necessary must be True or False, not {necessary!r}.")
     x, aim = plain(variable), Aim.NECESSARY if necessary else Aim.SUFFICIENT
-    if theorem.kind == "lower":
-        aim = Aim.NECESSARY if theorem.domain.role(x) is Role.NONE else Aim.NOT_RULED_OUT
+    if theorem.domain.role(x) is Role.NONE and (theorem.kind == "lower" or theorem.is_guarantee):
+        aim = Aim.NECESSARY
+    elif theorem.kind == "lower":
+        aim = Aim.NOT_RULED_OUT
     solution = _solution(theorem, variable, aim, _SIDES[side])
     is_size = aim is Aim.SUFFICIENT and theorem.domain.role(x) is Role.SAMPLE_SIZE
     if is_size and solution.side < 0 and not (side or theorem.setting or theorem.source):

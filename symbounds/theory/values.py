@@ -236,7 +236,7 @@ def safe_side(theorem: Stated) -> int:
     bound = theorem.stated_bound
     smaller = any(link.lts == bound for link in links) - any(link.gts == bound for link in links)
     # The relation of an upper bound is a demand on its bound. Any other is a consequence.
-    return smaller if theorem.kind == "upper" else -smaller
+    return smaller if theorem.kind == "upper" and not theorem.is_guarantee else -smaller
 
 
 def safely_rounded(exact: sp.Expr, values: Values, side: int, digits: int) -> str:

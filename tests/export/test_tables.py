@@ -181,3 +181,10 @@ def test_the_end_of_a_strict_inequality_is_marked():
 def test_a_caption_tells_an_upper_limit():
     assert repr(sb.table("y <= x", x=[1], unknown="y")).startswith("Sufficient y (at most).")
     assert "bound (at most)  bound 2 (at least)" in repr(sb.table(["y <= x", "y >= x"], x=[1], unknown="y"))
+
+
+@pytest.mark.parametrize("unknown", [None, "R"])
+def test_a_printed_guarantee_takes_its_empirical_error_and_is_rounded_up(unknown):
+    printed = r"R \le \hat R + \sqrt{\frac{\ln(1/\delta)}{2n}} \text{ with probability at least } 1 - \delta"
+    # The square root is 0.122387...
+    assert column(sb.table(printed, R_hat=[0, 0.1], n=100, delta=0.05, unknown=unknown, digits=3)) == ["0.123", "0.223"]

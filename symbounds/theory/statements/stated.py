@@ -87,6 +87,8 @@ class Stated(Statement):
     optima: tuple[sp.Expr, ...] = ()
     # The relation is strict for safety's sake. Equality will do too where these conditions hold, if there are any.
     ties: tuple[sp.Basic, ...] = ()
+    # The relation is what the theorem guarantees, and not a demand on its bound.
+    is_guarantee: bool = False
     log_name: str = "ln"
     spellings: tuple[Spelled, ...] = ()
     proof: Proved | None = field(default=None, compare=False)
@@ -355,7 +357,7 @@ class Stated(Statement):
         at_bound = {level: self.stated_bound} if level.is_Symbol and not relation.has(level) else {}
         conditions = [substitute(c, at_bound) for c in self.stated_conditions if c not in default_conditions(at_bound)]
         conditions += default_conditions(subject.free_symbols - self.free_symbols)
-        return self.revised(relation=relation, bound=bound, conditions=conditions, **NO_MEANING)
+        return self.revised(relation=relation, bound=bound, conditions=conditions, is_guarantee=True, **NO_MEANING)
 
     def _quantity(self, domain: Domain) -> tuple[sp.Expr, Domain]:
         return self.bound, domain
