@@ -48,3 +48,8 @@ def test_upper_quantiles_need_no_certification():
     deltas = np.geomspace(1e-30, 0.5, 20)
     found = compiled(NormalQuantile(1 - delta / 2) + erfinv(1 - delta), exact=refuse)(delta=deltas)
     assert found == pytest.approx((1 + math.sqrt(2)) * special.erfcinv(deltas), rel=1e-12)
+
+
+def test_a_case_that_depends_on_an_empty_or_a_very_long_sum():
+    cases = sb.bound("Piecewise((1, Sum(1/i^2, (i, k, n)) < 2), (2, True)) <= t").lambdify()
+    assert cases(k=[10, 10, 1, 1], n=[3, 9, 5, 10**8]).tolist() == [1, 1, 1, 1]

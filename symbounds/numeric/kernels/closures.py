@@ -50,10 +50,11 @@ def as_blocks(function: Closure, *values: Any) -> tuple[list[Block], Any]:
 def summation(term: Closure, first: Any, last: Any) -> tuple[Any, Any]:
     """The sum of `term` from `first` to `last`, and its error. `term` gives a value and an error."""
     (first, last), shape = as_blocks(term, first, last)
-    counts = last - first + 1
-    feasible = (counts >= 0) & (counts <= _MOST_TERMS)
+    counts = np.maximum(last - first + 1, 0)
+    feasible = counts <= _MOST_TERMS
     ends = np.cumsum(np.where(feasible, counts, 0)).astype(np.int64)
-    total, error = np.where(feasible, 0.0, np.nan), np.zeros_like(first)
+    # With an error of 0, a condition on a missing sum would count as surely false.
+    total, error = np.where(feasible, 0.0, np.nan), np.where(feasible, 0.0, np.nan)
     for start in range(0, ends[-1], _CHUNK):
         positions = np.arange(start, min(start + _CHUNK, ends[-1]))
         owners = np.searchsorted(ends, positions, side="right")
