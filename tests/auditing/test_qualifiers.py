@@ -101,6 +101,8 @@ Let $n \ge 2$. => \sum_{i=1}^n x_{(i)} = n x_{(i)}
 \begin{lemma} Let $x > 0$. The method outputs a point with $x \le 1$. \end{lemma} \begin{proof} => x^2 \le x
 \begin{lemma} Let $x > 0$. Then $y \le 1$ if and only if $x \le 1$. \end{lemma} \begin{proof} => x^2 \le x
 \begin{lemma} Let $x > 0$. If $x \le 1$, then $y = 1$. Otherwise $y = 2$. \end{lemma} \begin{proof} => x^2 \le x
+Let $n \ge 2$. => V = x_{[n]} + 1 = x_n + 1
+Let $x > 0$. => V = x^{[1]} + 1 = x + 1
 Let $x = S(y)$. => x + 1 \ge 1
 Let $n \ge 2$. => \sum_{j=1}^n a_{1j} = \sum_{j=1}^n a_{j1}
 \section{A} We find \[ b = 2a. \] \section{B} => V = a^2 + 4ab = 9a^2
@@ -132,6 +134,7 @@ Let $\sigma$ be a random sign. => V = \sigma^3 = \sigma
 Let $b$ be a bit. => V = b^2 = b
 Let $n \ge 2$, even. => V = \lfloor n/2\rfloor = n/2
 Let $n \ge 2$. => V = \sum_{i=1}^n (x_i - \bar x)^2 = \sum_{i=1}^n x_i^2 - n\bar x^2
+Let $n \ge 2$. => V = \sum_{i=1}^2 \sum_{j=1}^n a_{ij} = \sum_{j=1}^n (a_{1j} + a_{2j})
 Let $P$ be a projection. => V = P^3 = P^2
 """
 PROVED = r"""

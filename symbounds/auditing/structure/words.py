@@ -170,7 +170,7 @@ _ROUTINE = Words(
     telescop- bound- conclu- deduc- deriv- find see note observe arrive can will us s over together back everything
     similarly moreover furthermore however indeed altogether overall clearly direct- simple straightforward algebra
     identity second third lines? left right hand sides? other upper lower proof steps? linearity expectations? short
-    there while but into means
+    there while but into means union triangle cauchy schwarz young am gm
     """,
     *(UNDERSTOOD, _HARMLESS),
 )

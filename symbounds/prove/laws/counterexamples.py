@@ -129,7 +129,9 @@ def _is_complete(model: Drawn) -> bool:
 def is_faithful(claim: sp.Basic, context: Context) -> bool:
     """Whether a model gives each part its own meaning. If not, it only shows that the laws cannot prove the claim."""
     whole = sp.Tuple(claim, *context.hypotheses)
-    shapes = {(head_of(x), x.func, len(x.args)) for x in whole.atoms(Named) if head_of(x) in context.letters["vector"]}
+    # Beside a_{ij}, the one index of a_{12} or a_{2j} may be two.
+    named = (x for x in whole.atoms(Named) if isinstance(x, nodes.Indexed) or head_of(x) in context.letters["vector"])
+    shapes = {(head_of(x), x.func, len(x.args)) for x in named}
     names = {part.args[-1] for part in whole.atoms(nodes.Member, nodes.Cardinality, nodes.Occurs)}
     return (
         not (whole.has(nodes.Opaque) or context.is_random(claim))

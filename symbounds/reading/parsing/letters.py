@@ -66,7 +66,7 @@ class Letter:
     @property
     def has_index(self) -> bool:
         """Whether its subscript is an index, as in x_i and x_{t+1}, and no label, as in d_{VC} and X_{(1)}."""
-        is_rank = len(self.below) == 1 and self.below[0].is_group("(")
+        is_rank = any(len(part) == 1 and part[0].is_group(*v.BRACKETS) for part in split(self.below, [","]))
         if is_rank or any(node.kind == "prose" or node.font == v.UPRIGHT for node in self.below):
             return False
         is_word = all(node.kind == "name" and not node.tex for node in self.below)
@@ -121,13 +121,14 @@ def _place_superscript(source: Source, letter: Letter, content: list[Node]) -> N
     while content and content[0].among(v.MARKS) and (len(content) == 1 or content[0].text not in "+-"):
         letter.marks.append(content[0].text)
         content = content[1:]
+    is_bracketed = len(content) == 1 and content[0].is_group("(", "[")
     if letter.text == "e" or not content:
         letter.power = content
     elif _is_label(content):
         if len(content) > 1:
             source.warn(content[0].start, content[-1].end, "is read as a label, not as a power.")
         letter.label = content
-    elif [node.text for node in content] == ["("] and [n.kind for n in content[0].children] in (["name"], ["number"]):
+    elif is_bracketed and [node.kind for node in content[0].children] in (["name"], ["number"]):
         source.warn(letter.base.start, content[0].end + 1, "is read as one symbol with an index, not as a power.")
         letter.label, letter.upper_index = content, content[0].children
     else:
