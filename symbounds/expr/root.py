@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import sympy as sp
 from sympy.printing.printer import Printer
 
+from symbounds.expr.functions import BinomialSum, BinomialTail
 from symbounds.expr.functions.arithmetic import Number
 from symbounds.expr.functions.values import as_exact, elementwise
 from symbounds.expr.rebuild import differentiated, substitute
@@ -42,6 +43,9 @@ class Searched(sp.Expr):
 
     def value_at(self, values: Mapping[sp.Symbol, Number], bits: int) -> sp.Float | None:
         return Searched.evaluator(self, values, bits) if Searched.evaluator else None
+
+    def _eval_is_extended_positive_negative(self, positive: bool) -> None:
+        """SymPy would start the search to answer any query, such as `is_infinite`."""
 
     def _eval_evalf(self, prec: int) -> sp.Expr | None:
         return None if self.free_symbols else self._value(prec + -prec % 64)
@@ -99,15 +103,17 @@ class ImplicitRoot(Searched):
 
     With `side` 1 it is sup{x in (lo, hi) : f < 0}, or `lo` if there is no such x: f >= 0 from there up.
     With `side` -1 it is inf{x in (lo, hi) : f < 0}, or `hi` if there is no such x: f >= 0 up to there.
+    If it is `strict`, it is about f > 0, and its set is that of f <= 0. The two differ where f touches 0 or stays there.
     A `MONOTONE` f rises towards the side on which it holds.
     """
 
     def __new__(
-        cls, f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, side: int = 1, shape: int = ANY
+        cls, f: sp.Expr, x: sp.Symbol, lo: sp.Expr, hi: sp.Expr, side: int = 1, shape: int = ANY, strict: bool = False
     ) -> ImplicitRoot:
         if not isinstance(x, Bound):
             f, x = substitute(f, {x: Bound(x.name)}), Bound(x.name)
-        root: ImplicitRoot = sp.Expr.__new__(cls, f, x, sp.S(lo), sp.S(hi), sp.Integer(side), sp.Integer(shape))
+        flags = map(sp.Integer, (side, shape, int(strict)))
+        root: ImplicitRoot = sp.Expr.__new__(cls, f, x, sp.S(lo), sp.S(hi), *flags)
         return root
 
     f = property(lambda self: self.args[0])
@@ -116,6 +122,12 @@ class ImplicitRoot(Searched):
     hi = property(lambda self: self.args[3])
     side = property(lambda self: int(self.args[4]))
     shape = property(lambda self: int(self.args[5]))
+    strict = property(lambda self: bool(self.args[6]))
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether f depends on the floor of x alone."""
+        return _only_floored(self.f, self.x)
 
     def end(self, side: int) -> sp.Expr:
         """The end that it lies above (`side` 1) or below (-1)."""
@@ -139,9 +151,14 @@ class ImplicitRoot(Searched):
 
     def _sympystr(self, printer: Printer) -> str:
         f, x, lo, hi = map(printer._print, self.args[:4])
-        return f"{'sup' if self.side > 0 else 'inf'}{{{x} in ({lo}, {hi}) : {f} < 0}}"
+        return f"{'sup' if self.side > 0 else 'inf'}{{{x} in ({lo}, {hi}) : {f} {'<=' if self.strict else '<'} 0}}"
 
     def _latex(self, printer: Printer) -> str:
         f, x, lo, hi = map(printer._print, self.args[:4])
-        name = r"\sup" if self.side > 0 else r"\inf"
-        return rf"{name}\left\{{{x} \in \left({lo}, {hi}\right) : {f} < 0\right\}}"
+        name, sign = r"\sup" if self.side > 0 else r"\inf", r"\le" if self.strict else "<"
+        return rf"{name}\left\{{{x} \in \left({lo}, {hi}\right) : {f} {sign} 0\right\}}"
+
+
+def _only_floored(f: sp.Basic, x: sp.Symbol) -> bool:
+    floored = 2 if isinstance(f, BinomialSum | BinomialTail) else isinstance(f, sp.floor)
+    return f != x and all((i < floored and arg == x) or _only_floored(arg, x) for i, arg in enumerate(f.args))

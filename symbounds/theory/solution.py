@@ -267,6 +267,10 @@ class Solution(Statement, Generic[T]):
             proof=found.fact,
         )
 
+    @property
+    def _origin(self) -> sp.Basic:
+        return self.relation if self.relaxed else self.theorem.relation
+
     def _substituted(self, values: Values) -> Solution[T]:
         """An exact solution is solved again, so that no sign that it assumed can outlive the values."""
         variable = substitute(self.variable, values)

@@ -68,11 +68,14 @@ def definition(name: sp.Expr, part: sp.Expr) -> Step:
     if fixed == 0:
         fixed, moving = (sp.Add(*ts) for ts in sp.sift(sp.Add.make_args(moving), is_subtracted, binary=True))
     is_turned = all(map(is_subtracted, sp.Add.make_args(moving))) or (fixed.is_Atom and not is_subtracted(fixed))
-    condition = build(sp.Le, -moving, fixed) if is_turned else build(sp.Ge, moving, -fixed)
+    below, above = (sp.Lt, sp.Gt) if part.strict else (sp.Le, sp.Ge)
+    condition = build(below, -moving, fixed) if is_turned else build(above, moving, -fixed)
     limits = [build(sp.Gt if part.lo == 0 else sp.Ge, x, part.lo)] * (not part.lo.is_infinite)
     limits += [build(sp.Le, x, part.hi)] * (not part.hi.is_infinite)
     among = phrase(x, " between ", part.lo, " and ", part.hi) if len(limits) == 2 else phrase(*limits or [x])
     link = "such that" if part.shape == MONOTONE else "from which on" if part.side > 0 else "up to which"
+    if part.strict:
+        link = "above which" if part.side > 0 else "below which"
     return phrase(name, f" is the {'least' if part.side > 0 else 'greatest'} ", among, f" {link} ", condition)
 
 

@@ -337,12 +337,13 @@ def _binomial_series(series: BinomialSum | BinomialTail) -> Node:
 
 
 def _root(root: ImplicitRoot) -> Node:
-    """The sup or inf of the points of an open interval at which the root's function is negative."""
+    """The sup or inf of the points of an open interval at which the root's inequality fails."""
     f, x = _rebound(root.f, root.x, root, "xtuv")
     minus, plus = sp.sift(sp.Add.make_args(f), is_subtracted, binary=True)
     smaller, larger = sp.Add(*plus), sp.Add(*(-term for term in minus))
     sides, sign = ((smaller, larger), "<") if smaller.has(x) else ((larger, smaller), ">")
-    name, points = "sup" if root.side > 0 else "inf", _related([x, sp.Tuple(root.lo, root.hi), *sides], "in", ":", sign)
+    points = _related([x, sp.Tuple(root.lo, root.hi), *sides], "in", ":", sign + "=" * root.strict)
+    name = "sup" if root.side > 0 else "inf"
     return Call(name, points).spelt(f"{name}{{{points}}}")
 
 

@@ -10,6 +10,7 @@ import sympy as sp
 
 import symbounds as sb
 from symbounds.expr.root import ImplicitRoot
+from symbounds.kernel.evaluation.exact import to_mpf
 
 CLOSED = [
     ("a*sqrt(n) + log(1/delta) <= n*epsilon", "n", {"a": 3, "delta": 0.01, "epsilon": 0.1}),
@@ -255,9 +256,29 @@ def test_other_stretches_are_named():
         assert sb.bound("1/q + q <= a").solve("q").value(a=2.5) == 2
 
 
-def test_a_strict_inequality_on_a_plateau_is_not_guessed():
-    with pytest.raises(sb.SymboundsError, match="whole stretch"):
-        sb.bound("floor(x) + floor(x/2) > k").solve("x")
+@pytest.mark.parametrize(
+    ("formula", "unknown", "options", "point", "edge"),
+    [
+        # On a step at which both sides are equal: C(10, 0) + C(10, 1) = 11, and with C(10, 2) it is 56.
+        ("binomial_tail(n, k, 1/2) < delta", "k", {}, {"n": 10, "delta": "11/1024"}, "k < 1"),
+        ("binomial_tail(n, k, 1/2) <= delta", "k", {}, {"n": 10, "delta": "11/1024"}, "k < 2"),
+        ("Phi(n, d) >= M", "d", {"necessary": True}, {"n": 10, "M": 56}, "d >= 2"),
+        ("Phi(n, d) > M", "d", {"necessary": True}, {"n": 10, "M": 56}, "d >= 3"),
+        ("floor(x) + ln(floor(x) + 1) > k + ln(k + 1)", "x", {}, {"k": 3}, "x > 4"),
+        # It fails from 1 to 1.15, but at no integer.
+        ("n^3 + a/n >= b", "n", {"kind": "lower"}, {"a": 4, "b": 5}, "n >= 1"),
+        ("n^3 + a/n > b", "n", {"kind": "lower"}, {"a": 4, "b": 5}, "n >= 2"),
+        ("n^3 + a/n >= b", "n", {"kind": "lower"}, {"a": 4, "b": 100}, "n >= 5"),
+        ("n + ln(n) + sqrt(n) > b", "n", {"kind": "lower"}, {"b": 1}, "n > 0"),
+    ],
+)
+def test_a_printed_root_is_true_at_ties_and_between_integers(formula, unknown, options, point, edge):
+    theorem = sb.bound(formula, kind=options.get("kind", "upper"))
+    solution = theorem.solve(unknown, necessary=options.get("necessary", False))
+    name, sign, printed = str(solution).split(" ", 2)
+    root = sb.parse(printed)
+    value = to_mpf(root, {x: sp.S(point[x.name]) for x in root.free_symbols})
+    assert f"{name} {sign} {float(value):g}" == edge
 
 
 def test_the_index_of_a_binomial_sum_is_a_count():
@@ -303,7 +324,7 @@ def test_the_binomial_tail_at_a_billion_trials():
 def test_a_case_that_cannot_be_decided_is_not_taken():
     # The case turns on sin^2 + cos^2 - 1, which is 0, and which no enclosure can tell from 0.
     solution = sb.bound("x^2 >= a", "a real").solve("x").subs(a="sin(1)^2 + cos(1)^2 - 1")
-    with pytest.raises(sb.SymboundsError, match="could not be decided"):
+    with pytest.raises(sb.SymboundsError, match="did not settle"):
         solution.value()
 
 

@@ -5,6 +5,7 @@ import sympy as sp
 from symbounds.expr.root import ImplicitRoot, Searched
 from symbounds.expr.terms.nodes import Extremum, Integral, Product
 from symbounds.kernel.evaluation.balls import binder_ball
+from symbounds.kernel.evaluation.chart import stepped_root
 from symbounds.kernel.evaluation.exact import rounded_value
 from symbounds.kernel.evaluation.extrema import extremum_ball, extremum_interval
 from symbounds.kernel.evaluation.integration.quadrature import integral_ball
@@ -14,7 +15,7 @@ from symbounds.kernel.evaluation.intervals import binder_interval
 from symbounds.kernel.evaluation.line import root_ball
 
 # An expression may hold a root or a binder, and the enclosure of one evaluates expressions. The two are joined here.
-binder_ball.register(ImplicitRoot, root_ball)
+binder_ball.register(ImplicitRoot, lambda root, values: (stepped_root if root.has_steps else root_ball)(root, values))
 binder_ball.register(Extremum, extremum_ball)
 binder_ball.register(Integral, integral_ball)
 binder_ball.register(sp.Sum, sum_ball)

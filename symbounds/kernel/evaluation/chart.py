@@ -24,7 +24,8 @@ from symbounds.expr.budget import remaining
 from symbounds.expr.domain import Range, gap, is_integer, is_real, is_strict
 from symbounds.expr.errors import LimitError, Undecided, Undefined
 from symbounds.expr.functions.arithmetic import Number, precision
-from symbounds.expr.rebuild import build
+from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.signs import ANY, NONNEGATIVE, NONPOSITIVE, Sign
 from symbounds.kernel.evaluation.balls import Values, ball, number
 from symbounds.kernel.evaluation.exact import NO_VALUES, floor_of, holds, sign, to_mpf
@@ -228,6 +229,22 @@ class SignChart:
         sure = self.union(found[True])
         self.unsettled += self.without(self.common([part], self.union(found[None])), sure, found[False])
         return sure
+
+
+def stepped_root(root: ImplicitRoot, values: Values) -> Number:
+    """The root of a function that is constant from each integer to the next, from a scan of the integers."""
+    x, side = root.x, root.side
+    chart = SignChart(x, Range(integer=True), values)
+    inside = chart.where_all([build(sp.Gt, x, root.lo - 1), build(sp.Lt, x, root.hi)], chart.range)
+    fails = chart.where(build(sp.Le if root.strict else sp.Lt, substitute(root.f, {sp.floor(x): x}), sp.S.Zero), inside)
+    if chart.doubts(fails):
+        return arb.nan()
+    edge = fails[::side][-1].end(-side).lo if fails else root.end(side)
+    if edge.is_infinite:
+        raise Undefined("the inequality has no threshold: it keeps one sign out to infinity.")
+    for way, head in ((-side, sp.Min if side > 0 else sp.Max), (side, sp.Max if side > 0 else sp.Min)):
+        edge = edge if root.end(way).is_infinite else build(head, edge, root.end(way))
+    return number(edge, values)
 
 
 _Cell = tuple[Cut, Cut, bool | None]

@@ -20,7 +20,7 @@ from symbounds.expr.functions import Held, declaration_of
 from symbounds.expr.functions.arithmetic import Number, precision
 from symbounds.expr.rebuild import differentiated, substitute
 from symbounds.expr.root import ImplicitRoot
-from symbounds.expr.signs import ANY, NONNEGATIVE, POSITIVE, ZERO, Sign
+from symbounds.expr.signs import ANY, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Sign
 from symbounds.expr.terms.nodes import Integral, counts_with
 from symbounds.kernel.evaluation.balls import Values, ball, number
 from symbounds.kernel.evaluation.exact import NO_VALUES
@@ -244,11 +244,12 @@ def root_ball(root: ImplicitRoot, values: Values) -> Number:
             outer_lo, outer_hi = (outer_lo, inner_hi - inset) if root.side > 0 else (inner_lo + inset, outer_hi)
         doubt: list[End] = []
         order = descending if root.side > 0 else ascending
-        for stretch in Line(root.f, root.x, values).stretches(outer_lo, outer_hi, bits, order, NONNEGATIVE):
+        fails, enough = ("<=", NONPOSITIVE) if root.strict else ("<", NONNEGATIVE)
+        for stretch in Line(root.f, root.x, values).stretches(outer_lo, outer_hi, bits, order, enough):
             edge = stretch.hi if root.side > 0 else stretch.lo
-            if stretch.sign.is_negative and stretch.hi > inner_lo and stretch.lo < inner_hi:
+            if stretch.sign.satisfies(fails) and stretch.hi > inner_lo and stretch.lo < inner_hi:
                 return _hull([*doubt, edge], near if edge in (outer_lo, outer_hi) else None, values)
-            if not stretch.sign.is_nonnegative:
+            if stretch.sign.satisfies(fails) is not False:
                 doubt.append(edge)
         return _hull(doubt, far, values)
 

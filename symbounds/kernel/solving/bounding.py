@@ -226,7 +226,7 @@ def beyond_root(root: ImplicitRoot, x: sp.Symbol, direction: int, domain: Domain
     """What must hold of every `x` beyond a bound on the root, and the domain with `x` between the root's ends."""
     f = substitute(root.f, {root.x: x})
     limits = (Limit(end, side, True).on(x) for side in (1, -1) for end in branches(root.end(side), side))
-    condition = relation(f, 1, False, 0) if direction == root.side else relation(-f, 1, True, 0)
+    condition = relation(f, 1, root.strict, 0) if direction == root.side else relation(-f, 1, not root.strict, 0)
     return condition, restricted(domain.with_range(x, domain.range(x)), *limits)
 
 

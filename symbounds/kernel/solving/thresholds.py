@@ -213,10 +213,12 @@ def outer_threshold(problem: Problem, side: int, is_tight: bool) -> Threshold:
     # Among counts, edges of mixed strictness all become strict, at the integer just outside.
     strict, is_mixed = found.whole and kinds != {False}, found.whole and len(kinds) > 1
 
-    def value(edge: Edge) -> sp.Expr:
-        return Edge(-side, edge.value, True).first_integer(found.others) if is_mixed and not edge.strict else edge.value
+    def opened(edge: Edge) -> Edge:
+        return Edge(side, edge.value if edge.strict else Edge(-side, edge.value, True).first_integer(found.others))
 
-    values = [innermost(map(value, edges), side) for edges in starts]
+    if is_mixed:
+        starts = [binding(list(map(opened, edges)), found.others) for edges in starts]
+    values = [innermost((edge.value for edge in edges), side) for edges in starts]
     if len(pieces) == 1 and not is_tight:
         return Threshold(Edge(side, values[0], strict), pieces, _hypotheses(found, *pieces[0].conditions, *needed))
     start = sp.oo if side > 0 else min(found.ends[1][0].value, sp.S.One if found.whole else sp.S.Zero)
@@ -255,11 +257,9 @@ def unsolved(found: SolutionSet, piece: Piece) -> tuple[sp.Expr, bool, dict[int,
 def _inner_roots(found: SolutionSet, piece: Piece, shape: Shape) -> Piece:
     """A part of the piece, with roots for edges."""
     (f, strict, ends), x, side = unsolved(found, piece), found.x, shape.side
-    if strict and _may_be_flat(f, x):
-        raise Undecided(f"both sides may be equal on a whole stretch of {x}. Write the inequality with <= or >=.")
 
     def root(function: sp.Expr, towards: int, limits: dict[int, sp.Expr]) -> ImplicitRoot:
-        return ImplicitRoot(function, x, limits[1], limits[-1], towards, shape.proved)
+        return ImplicitRoot(function, x, limits[1], limits[-1], towards, shape.proved, strict and function == f)
 
     is_open = {s: strict or not _jump_sides(f, found) <= {s} for s in (1, -1)}
     is_closed = _is_closed(found, piece, -side)
@@ -283,37 +283,44 @@ def _inner_roots(found: SolutionSet, piece: Piece, shape: Shape) -> Piece:
 def _outer_root(found: SolutionSet, piece: Piece, side: int, is_tight: bool) -> tuple[Piece, sp.Basic]:
     """The piece from its outermost root on, on one side, and a hypothesis of that.
 
-    A root at a jump is left out if that must be `is_tight`.
+    If it `is_tight`, the piece has a value at its edge, or arbitrarily near. A root at a jump is then left out.
     """
     if not piece.unsolved:
         return piece, sp.true
     (f, strict, ends), x = unsolved(found, piece), found.x
-    if not strict and _may_be_flat(f, x):
-        raise Undecided(f"both sides may be equal on a whole stretch of {x}. Write the inequality with < or >.")
-    jumps, shape = _jump_sides(f, found), MONOTONE if trend(f, x, found.domain).direction == side else ANY
-    is_open, needed = is_tight and jumps != {side} if jumps else strict, sp.true
-    if _is_closed(found, piece, side):
+    reals = found.domain.with_range(x, replace(found.domain.range(x), integer=False))
+    jumps, shape = _jump_sides(f, found), MONOTONE if trend(f, x, reals).direction == side else ANY
+    if is_tight and found.whole and shape == ANY:
+        return replace(piece, unsolved=()) & Piece((_outer_count(found, piece, side),)), sp.true
+    root = ImplicitRoot(-f, x, ends[1], ends[-1], -side, shape, not strict)
+    at_end = {s: relation(substitute(f, {x: ends[s]}), 1, strict, 0) for s in ends if _is_closed(found, piece, s)}
+    is_open, needed, test = is_tight and jumps != {side} if jumps else strict, sp.true, sp.true
+    if side in at_end:
         # A root speaks only of what lies between the ends. It may be stuck at one that is a solution, or pass it by.
-        at_end = relation(substitute(f, {x: ends[side]}), 1, strict, 0)
-        if (is_met := decided(at_end, found.others)) is True:
+        if (is_met := decided(at_end[side], found.others)) is True:
             return piece, sp.true
         is_open &= is_tight
         if is_met is None and shape == ANY and not is_tight and not (strict and jumps <= {side}):
-            needed = build(sp.Ne, *at_end.args) if jumps <= {side} else negation(at_end)
-    edge = Edge(side, ImplicitRoot(-f, x, ends[1], ends[-1], -side, shape), is_open)
-    return replace(piece, unsolved=()) & Piece((edge,)), needed
+            needed = build(sp.Ne, *at_end[side].args) if jumps <= {side} else negation(at_end[side])
+    if is_tight and not is_open and -side in at_end:
+        # Without any solution, the root is the far end all the same.
+        test = sp.Or(at_end[-side], *[relation(root, -side, True, ends[-side])] * (shape == ANY))
+    tests = () if decided(test, found.others) else (test,)
+    return replace(piece, unsolved=()) & Piece((Edge(side, root, is_open),), tests), needed
+
+
+def _outer_count(found: SolutionSet, piece: Piece, side: int) -> Edge:
+    """The edge at the outermost integer of a piece. A root of f itself may lie at a stretch between two integers."""
+    (f, strict, _), x, others = unsolved(found, piece), found.x, found.others
+    first, last = (
+        extreme([Edge(s, edge.first_integer(others)) for edge in found.ends[s] + piece.on(s)], others) for s in (1, -1)
+    )
+    in_steps = substitute(f, {x: build(sp.floor, x)})
+    return Edge(side, ImplicitRoot(-in_steps, x, first, last + 1, -side, ANY, not strict), side < 0)
 
 
 def _is_closed(found: SolutionSet, piece: Piece, side: int) -> bool:
     return not any(edge.strict for edge in binding(found.ends[side] + piece.on(side), found.others))
-
-
-def _may_be_flat(f: sp.Expr, x: sp.Symbol) -> bool:
-    """Whether f may be constant on a whole stretch of x, by its form."""
-    if f == x or isinstance(f, sp.floor | sp.ceiling | sp.Piecewise):
-        return f != x
-    parts = (_may_be_flat(arg, x) for arg in f.args)
-    return any(parts) if isinstance(f, sp.Max | sp.Min) else all(parts)
 
 
 def _jump_sides(f: sp.Expr, found: SolutionSet) -> set[int]:

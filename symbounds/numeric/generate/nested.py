@@ -8,7 +8,6 @@ import operator
 
 import sympy as sp
 
-from symbounds.expr.functions import BinomialSum, BinomialTail
 from symbounds.expr.root import CONVEX, MONOTONE, ImplicitRoot
 from symbounds.numeric.generate import graph
 from symbounds.numeric.generate.enclosures import stays_positive
@@ -39,7 +38,7 @@ def _is_whole(x: Estimate) -> Term:
 
 def root(translator: Estimator, node: ImplicitRoot) -> Estimate:
     lo, hi = translator.value(node.lo), translator.value(node.hi)
-    steps = _only_floored(node.f, node.x)
+    steps = node.has_steps
     x = Node("input", (), low(lo.value) - steps, high(hi.value), is_block=True)
     rough, careful = _balance(translator.binding(node.x, Estimate(x)), node.f)
     # Next to the root, f >= 0 lies above it for side 1 and below it for side -1.
@@ -63,11 +62,6 @@ def skips_no_integer(translator: Estimator, node: ImplicitRoot) -> Term:
     f = _balance(translator.binding(node.x, Estimate(before)), node.f)[1]
     is_inside = less(start.value * node.side, before * node.side, strict=False)
     return graph.either(graph.negation(is_inside), less(f.value + 1.1 * f.error, 0.0))
-
-
-def _only_floored(f: sp.Basic, x: sp.Symbol) -> bool:
-    floored = 2 if isinstance(f, BinomialSum | BinomialTail) else isinstance(f, sp.floor)
-    return f != x and all((i < floored and arg == x) or _only_floored(arg, x) for i, arg in enumerate(f.args))
 
 
 def _balance(translator: Estimator, f: sp.Expr) -> tuple[Term, Estimate]:

@@ -25,6 +25,7 @@ from symbounds.reading.parsing.parser import Parser
 from symbounds.reading.parsing.quantities import attempt, binding, is_differential, is_exact, number_of, opaque, whole
 from symbounds.reading.scanning.nodes import Node, Source, at, descend, holds, names_in, split, unbraced
 
+_ORDER = ["<", ">", r"\le", r"\ge"]
 _KINDS: dict[str, type[Binder]] = {
     r"\sum": Total, r"\prod": terms.Product, r"\int": terms.Integral, r"\inf": terms.Infimum, r"\sup": terms.Supremum,
     r"\min": terms.Minimum, r"\max": terms.Maximum,
@@ -98,7 +99,7 @@ def _is_root(braces: Node) -> bool:
     head, *tail = split(braces.children, [":", "|"])
     signs = [sign.text for part in tail for sign in part if sign.among(v.RELATIONS | v.SEPARATORS)]
     is_interval = len(head) > 2 and head[-2].is_sign(r"\in") and head[-1].is_group("(")
-    return braces.is_group("{", r"\{") and is_interval and len(tail) == 1 and signs in (["<"], [">"])
+    return braces.is_group("{", r"\{") and is_interval and len(tail) == 1 and len(signs) == 1 and signs[0] in _ORDER
 
 
 def _root(parser: Parser, node: Node, braces: Node) -> sp.Expr | None:
@@ -107,11 +108,12 @@ def _root(parser: Parser, node: Node, braces: Node) -> sp.Expr | None:
     if len(ends) != 2 or not x.is_Symbol:
         raise ParseError(f"a root is written {node.text[1:]}{{x in (lo, hi) : A < B}}.")
     with binding(parser, [x], are_numbers=True):
-        sides = list(map(parser.number, split(condition, ["<", ">"])))
-    less, greater = sides if holds(condition, ["<"]) else reversed(sides)
+        sides = list(map(parser.number, split(condition, _ORDER)))
+    less, greater = sides if holds(condition, ["<", r"\le"]) else reversed(sides)
     if any(x in part.free_symbols for side in sides for part in side.atoms(terms.Application)):
         return None
-    return ImplicitRoot(make(sp.Add, less, negated(greater)), x, ends[0], ends[1], 1 if node.text == r"\sup" else -1)
+    f, side = make(sp.Add, less, negated(greater)), 1 if node.text == r"\sup" else -1
+    return ImplicitRoot(f, x, ends[0], ends[1], side, strict=not holds(condition, ["<", ">"]))
 
 
 def reach(cursor: Cursor, below: list[Node], is_integral: bool = False) -> int:

@@ -106,8 +106,13 @@ class Statement(Record):
         needs = [need for value in lowered.values() for need in value.hidden]
         # A number may be too large to write out here, and is still of use to the engines.
         with suppress(LimitError):
-            needs += substitute(lower(self.relation), lowered).hidden if result.free_symbols else ()
+            needs += substitute(lower(self._origin), lowered).hidden if result.free_symbols else ()
         return result._amended(needs, spellings) if needs or spellings else result
+
+    @property
+    def _origin(self) -> sp.Basic:
+        """The relation that values are put into."""
+        return self.relation
 
     def _eval_subs(self, old: sp.Basic, new: sp.Basic) -> Self | None:
         return self.subs(old, new) if old.is_Symbol else None
