@@ -103,7 +103,7 @@ class ImplicitRoot(Searched):
 
     With `side` 1 it is sup{x in (lo, hi) : f < 0}, or `lo` if there is no such x: f >= 0 from there up.
     With `side` -1 it is inf{x in (lo, hi) : f < 0}, or `hi` if there is no such x: f >= 0 up to there.
-    If it is `strict`, it is about f > 0, and its set is that of f <= 0. The two differ where f touches 0 or stays there.
+    If it is `strict`, it is about f > 0, and its set is that of f <= 0. That differs where f touches 0 or stays there.
     A `MONOTONE` f rises towards the side on which it holds.
     """
 

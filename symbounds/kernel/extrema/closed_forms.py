@@ -30,7 +30,7 @@ from symbounds.kernel.rules.calculus import Path
 from symbounds.kernel.rules.obligations import continuity, definedness, holds_throughout, is_shown, supposing
 from symbounds.kernel.solving.regions import Edge, Piece, branches, innermost, negation, relation
 from symbounds.kernel.solving.solution_sets import Problem, solved
-from symbounds.kernel.solving.terms import powers, shortened, split, spread
+from symbounds.kernel.solving.terms import powers, rounded_by, shortened, split, spread
 
 
 def outermost(thing: sp.Basic, kind: type | UnionType = Extremum) -> list[sp.Expr]:
@@ -383,7 +383,7 @@ def _case(course: Course, condition: sp.Basic, place: Limit | sp.Expr, domain: D
     domain, turn = restricted(domain, *(end.opened().on(place) for end in course.ends)), simplified(place, domain)
     if not course.whole:
         return Case(condition, turn, _shortest(course.body(turn), domain))
-    below, above = (build(rounding, turn) for rounding in (sp.floor, sp.ceiling))
+    below, above = (rounded_by(rounding, turn) for rounding in (sp.floor, sp.ceiling))
     better = relation(course.body(below), -sense, False, course.body(above))
     if (known := decided(better, domain)) is not None:
         return Case(condition, count := below if known else above, course.body(count))

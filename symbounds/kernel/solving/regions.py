@@ -16,7 +16,7 @@ from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.steps import Step
 from symbounds.kernel.algebra.signs import evident, is_whole, sign_on
 from symbounds.kernel.proof import Stuck
-from symbounds.kernel.solving.terms import tidy
+from symbounds.kernel.solving.terms import rounded_by, tidy
 
 _MOST_PIECES = 64
 
@@ -106,7 +106,8 @@ class Edge:
         if self.value.is_infinite:
             return self.value
         rounding = sp.ceiling if (self.side > 0) != self.strict else sp.floor
-        return (self.value if is_whole(self.value, domain) else build(rounding, self.value)) + self.side * self.strict
+        count = self.value if is_whole(self.value, domain) else rounded_by(rounding, self.value)
+        return count + self.side * self.strict
 
     def implies(self, other: Edge, domain: Domain) -> bool:
         return at_least(self.value, other.value, self.side, other.strict and not self.strict, domain)

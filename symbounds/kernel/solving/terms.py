@@ -11,16 +11,21 @@ from contextlib import suppress
 import sympy as sp
 
 from symbounds.expr.domain import Domain
+from symbounds.expr.errors import SymboundsError
 from symbounds.expr.functions import Growth, Held
 from symbounds.expr.rebuild import build, substitute
+from symbounds.expr.root import Searched
 from symbounds.expr.signs import NONNEGATIVE, Sign
+from symbounds.expr.terms.nodes import Binder
 from symbounds.kernel.algebra.polynomial import expanded
 from symbounds.kernel.algebra.signs import sign_on
+from symbounds.kernel.evaluation.exact import to_mpf, to_rational
 from symbounds.kernel.proof import Stuck
 
 Terms = dict[sp.Expr, sp.Expr]  # kernel -> coefficient; only the kernel has the unknown, and 1 keys the constant
 
 _MOST_TERMS = 60
+_LARGEST_WRITTEN = 10**15
 
 
 def split(expr: sp.Expr, x: sp.Symbol, head: type) -> tuple[sp.Expr, sp.Expr]:
@@ -116,6 +121,16 @@ def root_of_square(term: sp.Expr, domain: Domain) -> sp.Expr | None:
     if number > 0 and all(base != 0 and k.is_even for base, k in signed):
         return sp.sqrt(number) * sp.Mul(*(base ** (k / 2) for base, k in signed))
     return None
+
+
+def rounded_by(rounding: type, value: sp.Expr) -> sp.Expr:
+    """The floor or the ceiling; as a plain integer if the value is a constant of moderate size."""
+    node = build(rounding, value)
+    is_plain = not (value.free_symbols or value.has(Searched, Binder, sp.Sum))
+    with suppress(SymboundsError):
+        if is_plain and abs(to_mpf(value, digits=1)) < _LARGEST_WRITTEN:
+            return node if (count := to_rational(node)) is None else count
+    return node
 
 
 def knowing_signs(expr: sp.Expr, domain: Domain) -> sp.Expr:
