@@ -86,6 +86,14 @@ def _kl(q: Number, p: Number) -> Number:
     return add(*(multiply(a, log(a / b)) for a, b in ((q, p), (1 - q, 1 - p)) if not a == 0))  # noqa: SIM201
 
 
+def _kl_extremes(q_lo: arb, q_hi: arb, p_lo: arb, p_hi: arb) -> tuple[list[tuple[arb, ...]], list[tuple[arb, ...]]]:
+    """It grows away from the diagonal q = p, on either side."""
+    above, below = (q_lo, p_hi), (q_hi, p_lo)
+    if q_hi <= p_lo:
+        return [below], [above]
+    return ([above], [below]) if q_lo >= p_hi else ([], [above, below])
+
+
 def _hoeffding(n: sp.Expr, k: sp.Expr, p: sp.Expr) -> tuple[sp.Expr, ...]:
     """Hoeffding's inequality, for floor(n) >= n - 1 trials."""
     margin = p - k / (n - 1)
@@ -157,7 +165,6 @@ declare(
     ),
     Declaration(
         kl, ("kl",), (Argument(UNIT), Argument(OPEN_UNIT)), _kl, Span(0),
-        sign=lambda q, p: (q - p) ** 2, latex=r"\operatorname{kl}",
-        extremes=lambda q, r, o, p: ([(r, o)] if r <= o else [(q, p)] if q >= p else [], [(q, p), (r, o)]),
+        sign=lambda q, p: (q - p) ** 2, extremes=_kl_extremes, latex=r"\operatorname{kl}",
     ),
 )  # fmt: skip
