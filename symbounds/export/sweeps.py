@@ -112,10 +112,9 @@ def sweep(bounds: Bounds, values: Mapping[Any, Any], unknown: Variable | None, d
         if theorem.kind == "cited":
             raise Impossible(f"{theorem.name} is a statement in words, so it has no values.")
         theorem.require_constants()
-    named = [*given, *([] if unknown in (None, "bound") else [sp.Symbol(name_of(unknown))])]
-    statements = [
-        s.about(set(named) - subjects.formula_symbols(s)) if isinstance(s, Theorem) else s for s in statements
-    ]
+    named = {*given, *([] if unknown in (None, "bound") else [sp.Symbol(name_of(unknown))])}
+    foreign = named.difference(*(theorem_of(statement).domain.symbols for statement in statements))
+    statements = [s.about(foreign) if isinstance(s, Theorem) else s for s in statements]
     fixed, formulas = dict[sp.Symbol, sp.Expr](), dict[sp.Symbol, sp.Expr]()
     for x in (x for x in given if not is_sweep(given[x])):
         with _value_of(x):
@@ -161,7 +160,9 @@ def _unknown(statements: list[Theorem | Solution], given: set[sp.Symbol], unknow
         theorems = list(map(theorem_of, statements))
         missing = set().union(*map(subjects.formula_symbols, theorems)) - given
         is_guarantee = missing and missing <= {EPSILON, DELTA, *map(subjects.sample_size, theorems)}
-        if not is_guarantee and all(_needed(theorem) <= given for theorem in theorems):
+        # With R_hat given, the bound in |R - R_hat| <= f is not what is asked for.
+        is_asked = missing and any(t.is_guarantee and given - _needed(t) for t in theorems)
+        if not (is_guarantee or is_asked) and all(_needed(theorem) <= given for theorem in theorems):
             return None
         if len(missing) > 1:
             raise SymboundsError(f"give values for all but one of {listed(missing)}. That one is solved for.")

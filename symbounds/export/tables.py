@@ -27,7 +27,7 @@ _MARKS = {
     "ok": ("!", "with a caveat"),
     "vacuous": ("*", "vacuous"),
     "outside": ("out", "outside the conditions"),
-    "impossible": ("none", "no value is enough"),
+    "impossible": ("none", "there is no threshold"),
     "undecided": ("?", "not certified"),
 }
 _MOST_NOTES = 3

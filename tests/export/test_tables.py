@@ -188,3 +188,16 @@ def test_a_printed_guarantee_takes_its_empirical_error_and_is_rounded_up(unknown
     printed = r"R \le \hat R + \sqrt{\frac{\ln(1/\delta)}{2n}} \text{ with probability at least } 1 - \delta"
     # The square root is 0.122387...
     assert column(sb.table(printed, R_hat=[0, 0.1], n=100, delta=0.05, unknown=unknown, digits=3)) == ["0.123", "0.223"]
+
+
+def test_a_two_sided_guarantee_with_its_empirical_error():
+    printed = r"|R - \hat R| \le \sqrt{\ln(2/\delta)/(2n)}"
+    # The square root is 0.135810...
+    assert column(sb.table(printed, R_hat=[0.1, 0.5], n=100, delta=0.05, digits=2)) == ["0.24", "0.64"]
+    beside = sb.table([printed, "chernoff-kl-risk"], R_hat=[0.1, 0.5], n=100, delta=0.05, digits=2)
+    assert column(beside) == ["0.14", "0.14"]
+
+
+def test_no_caveat_at_an_empirical_error_of_zero():
+    (cell,) = sb.table("chernoff-kl-risk", R_hat=[0], n=1000, delta=0.05).cells[0]
+    assert (float(cell.value), cell.note) == (pytest.approx(1 - 0.05**0.001), "")
