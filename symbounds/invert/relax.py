@@ -32,15 +32,15 @@ from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.algebra.simplify import is_much_shorter, length
 from symbounds.kernel.algebra.solver import shows
 from symbounds.kernel.evaluation.exact import to_mpf
-from symbounds.kernel.proof import Proved, Stuck, fresh
+from symbounds.kernel.proof import Proved, Stuck, fresh, restricted
 from symbounds.kernel.rules.logic import conjoin, discharge, instantiate
 from symbounds.kernel.rules.obligations import where_defined
 from symbounds.kernel.solving import bounding
 from symbounds.kernel.solving.bounding import SPECIAL, Lemmas, estimate, followed, loosened
 from symbounds.kernel.solving.fixed_point import iterate, outgrow
-from symbounds.kernel.solving.regions import Comparison, Edge
+from symbounds.kernel.solving.regions import Comparison, Edge, branches, relation
 from symbounds.kernel.solving.solution_sets import Problem, solved
-from symbounds.kernel.solving.terms import powers, root_of_square
+from symbounds.kernel.solving.terms import powers, root_of_square, shortened
 from symbounds.kernel.solving.thresholds import Shape, sufficient
 
 Point = Mapping[sp.Symbol, sp.Expr]
@@ -238,19 +238,29 @@ class _Relaxer:
             if found and attempt in last_resorts[: 1 if search.is_tuned else None]:
                 break
             with suppress(Stuck, SymboundsError):
-                bound = _unconditional(bounding.root_bound(root, attempt(), domain), domain)
-                bound = followed(bound, replace(self, depth=self.depth + 1)._bound(bound.conclusion.rhs, way, domain))
+                bound, is_guarded = self._elementary(bounding.root_bound(root, attempt(), domain), way, domain)
                 formula = bound.conclusion.rhs
                 if attempt in last_resorts:
                     # Away from where it touches, a tangent is so far off that having no formula is better.
                     smaller, greater = sorted(_value(each, search.point) for each in (formula, root))
-                    if greater > max(_MOST_FACTOR * smaller, 0):
+                    if is_guarded or greater > max(_MOST_FACTOR * smaller, 0):
                         continue
                 bulk = length(formula)[0] / length(root.f)[0] - _MOST_BULK
-                found.append((search.loss(formula) - _CLOSE if search.is_tuned else bulk, bound))
-                if found[-1][0] <= 0:
+                found.append((search.loss(formula) - _CLOSE * (not is_guarded) if search.is_tuned else bulk, bound))
+                if found[-1][0] <= 0 and not is_guarded:
                     break
         return min(found, key=itemgetter(0))[1] if found else None
+
+    def _elementary(self, bound: Proved, way: int, domain: Domain) -> tuple[Proved, bool]:
+        """A bound on a root, relaxed in turn; and whether it has a second case, for where its hypotheses fail."""
+        try:
+            bound, where = _unconditional(bound, domain), domain
+        except Stuck:
+            if way > 0:
+                raise
+            where = bound.domain
+        bound = followed(bound, replace(self, depth=self.depth + 1)._bound(bound.conclusion.rhs, way, where))
+        return (bound, False) if where == domain else (_unconditional(bounding.guarded(bound, domain), domain), True)
 
 
 @dataclass(frozen=True)
@@ -343,7 +353,14 @@ class _Search:
         if not names or not simpler.has(x) or (fact := self._solved(simpler, frozen)).conclusion.args[0].has(*SPECIAL):
             raise Stuck
         fact, found = instantiate(fact, {name: part for part, name in names.items()}), []
-        for explicit in self._explicit(fact.conclusion.args[0], domain):
+        edge = fact.conclusion.args[0]
+        if self.side < 0:
+            # An upper limit leaves room for a positive x only where it is positive itself.
+            limits = (sp.factor_terms(limit) for limit in branches(edge.rhs, -1) if limit.has(x))
+            room = (shortened(relation(limit, 1, True, 0), partial(sign_on, domain=real)) for limit in limits)
+            needs = [c for c in (*fact.hypotheses, *room) if not c.has(x)]
+            domain, real = restricted(domain, *needs), restricted(real, *needs)
+        for explicit in self._explicit(edge, domain):
             found.append((self.loss(explicit.conclusion.args[0].rhs), explicit))
             if not self.is_tuned or found[-1][0] <= _CLOSE / 3:
                 break

@@ -150,3 +150,22 @@ def test_two_roots_of_logarithms_share_the_accuracy():
     relaxed = exact.relax(near=point)
     assert oracle.holds(exact.theorem.relation, point | {"delta": oracle.value(relaxed.expr, point)})
     assert relaxed.value(point) < 1.5 * exact.value(point)
+
+
+@pytest.mark.parametrize(
+    ("formula", "n"),
+    [
+        ("sqrt(log(3*d*n/delta)/n) + 5*log(((2*n)^d + 1)/delta)/n <= epsilon", 20_000),
+        ("sqrt((d*log(1 + n/d) + 2*log(1/delta))/n) + 5*(d + log(1/delta))/n <= epsilon", 20_000),
+    ],
+)
+def test_a_dimension_whose_formula_needs_room_has_a_second_case(formula, n):
+    theorem, near = sb.bound(formula, ["1 <= d <= n"]), {"n": n, "epsilon": 0.1, "delta": 0.01}
+    exact = theorem.solve("d")
+    relaxed = exact.relax(near=near)
+    assert is_elementary(relaxed)
+    assert 0.8 <= relaxed.value(near) / exact.value(near) <= 1
+    for size, epsilon, delta in itertools.product([30, 2000, 10**6], [0.05, 0.9], [1e-9, 0.5]):
+        point = {"n": size, "epsilon": epsilon, "delta": delta}
+        if oracle.holds(theorem.relation, point | {"d": 1}):
+            assert oracle.holds(theorem.relation, point | {"d": max(1, oracle.value(relaxed.expr, point))})

@@ -338,3 +338,7 @@ def test_the_warning_on_a_backward_size_comes_with_every_call():
 def test_the_largest_possible_deviation_is_no_solution():
     with pytest.raises(sb.SymboundsError, match="no epsilon"):
         sb.theorem("chernoff-kl").solve("epsilon").value(n=10, R=0.1, delta=0.05)
+
+
+def test_values_at_which_the_formula_is_not_real_can_be_substituted():
+    assert str(sb.bound("ln(n)/n <= epsilon").solve("n").subs(epsilon=0.4)) == "n >= 1"

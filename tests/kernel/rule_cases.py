@@ -173,13 +173,13 @@ def _estimated(expr, way, domain=REAL):
     return bounding.estimate(expr, way, domain, _floors)
 
 
-def _root_bound(a, b, direction):
+def _root_bound(a, b, direction, domain=REAL):
     root, others = ImplicitRoot(x**3 - y**3, x, a + Rational(1, 7), a + 5 + b), REAL.without(x)
     edge, condition = (
         relation(x, direction, True, y + direction * (1 + b**2) / 9),
         bounding.beyond_root(root, x, direction, others)[0],
     )
-    return bounding.root_bound(root, logic.cite("algebra", sp.Implies(edge, condition), REAL), others)
+    return bounding.root_bound(root, logic.cite("algebra", sp.Implies(edge, condition), domain), others)
 
 
 def _closed(node, *conditions):
@@ -256,6 +256,10 @@ FORWARD = {
         )
     ],
     "root_bound": [lambda a, b, way=way: _root_bound(a, b, way) for way in (1, -1)],
+    "guarded": [
+        lambda a, b, way=way: bounding.guarded(_root_bound(a, b, way, REAL.assuming(y > b)), REAL.without(x))
+        for way in (1, -1)
+    ],
     "moved_edge": [
         lambda a, b, way=way, f=f: bounding.moved_edge(f(a), x, _estimated(floor(y), way))
         for way in (1, -1)

@@ -357,3 +357,13 @@ def test_the_commands():
     assert (best["value"], best["best"], best["argument"]) == (9, {"lambda": "3"}, {"lambda": "t/v"})
     assert run("solve", "a/n + x + 1/x <= epsilon", "--optimize", "x", "a=10", "epsilon=3")["value"] == 10
     assert float(run("solve", "x*(1 - x) <= c", "--for-all", "x")["value"]) == 0.25
+
+
+def test_the_denominator_of_one_case_is_no_condition_of_the_others():
+    descent = sb.bound("D^2/(2*eta*T) + eta*G^2/2 <= epsilon", "eta <= 1/L").optimize("eta").solve("T")
+    assert not descent.provisos
+    assert descent.value(D=1, G=1, L=1, epsilon=0.1) == 100
+
+
+def test_a_best_constant_over_the_integers_is_written_out():
+    assert str(sb.bound("ln(n) <= c*n").solve("c", for_all="n")) == "c >= ln(3)/3"

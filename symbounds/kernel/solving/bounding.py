@@ -251,6 +251,19 @@ def root_bound(root: ImplicitRoot, fact: Proved, domain: Domain) -> Fact:
     return Fact(_bound(root, direction, innermost(parts, direction)), restricted(domain, *needs), (x,), (fact,))
 
 
+@rule
+def guarded(bound: Proved, domain: Domain) -> Fact:
+    """A bound on a root, on all of a domain: where its further hypotheses fail, the root is within its own ends."""
+    root, side, _, formula = Comparison.of(bound.conclusion)
+    if not isinstance(root, ImplicitRoot) or root.end(side).is_infinite:
+        raise Stuck
+    end = root.end(side)
+    end = end if at_least(root.hi, root.lo, 1, False, domain) else innermost((root.lo, root.hi), -side)
+    needs = [h for h in bound.hypotheses if not holds_throughout(h, domain)]
+    cases = build(sp.Piecewise, (formula, joined_by(sp.And, needs)), (end, True))
+    return Fact(_bound(root, -side, cases), where_defined(domain, sp.Tuple(*needs)), premises=(bound,))
+
+
 @routine_rule
 def moved_edge(fact: Proved, x: sp.Symbol, bound: Proved) -> Fact:
     """Puts a bound for an edge of `x`: further in among the premise and the hypotheses, further out in the conclusion.

@@ -102,9 +102,13 @@ def solved(problem: Problem) -> SolutionSet:
 
 
 def _denominator_signs(problem: Problem) -> list[sp.Basic]:
-    """A formula is written for positive denominators. A logarithm is as often negative, so it stays open."""
+    """A formula is written for positive denominators. A logarithm is as often negative, so it stays open.
+
+    So does the denominator of one case, which says nothing of the others.
+    """
     condition, x, domain = problem
-    poles = {p.base for p in condition.atoms(sp.Pow) if p.exp.is_Integer and p.exp < 0 and p.exp % 2}
+    shared = condition.xreplace({cases: sp.Dummy() for cases in condition.atoms(sp.Piecewise)})
+    poles = {p.base for p in shared.atoms(sp.Pow) if p.exp.is_Integer and p.exp < 0 and p.exp % 2}
     open_ = (p for p in poles if set() < p.free_symbols <= condition.free_symbols - {x} and not isinstance(p, sp.log))
     signs = []
     for p in (p for p in sorted(open_, key=sp.default_sort_key) if not sign_on(p, domain)):
