@@ -37,7 +37,7 @@ from symbounds.kernel.rules.obligations import holds_throughout
 from symbounds.prove.outcome import Obstacle, Outcome, Status, check_backing
 from symbounds.theory.arguments import Assumptions, Formula, Limit, LogBase
 from symbounds.theory.inputs import conditions_from, limit_from, read_with, refuse_dependence, standard
-from symbounds.theory.roles import Scope, claim_scope, formula_domain, usual_role
+from symbounds.theory.roles import Scope, claim_scope, formula_domain
 from symbounds.theory.solution import Solution
 from symbounds.theory.statements.base import Statement, formula_latex, order_of
 from symbounds.theory.theorem import Theorem
@@ -293,7 +293,7 @@ def verdict_on(
         outcome = _unknown(f"it is false without `{reading.unread[0].words}`, which could not be read as a condition")
     verdict = question.verdict(outcome)
     for unread in reading.unread if outcome.status == "proved" else ():
-        ranged = {x for x in verdict.claim.free_symbols if x.name in unread.ranged and not usual_role(x).is_count}
+        ranged = {x for x in verdict.claim.free_symbols if x.name in unread.ranged}
         if narrowed := [c for c in verdict.assumed if c.free_symbols & ranged]:
             reason = f"it holds for {to_text(narrowed)}, but `{unread.words}` may mean more. State that as inequalities"
             return question.verdict(_unknown(reason))

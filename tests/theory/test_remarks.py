@@ -35,7 +35,14 @@ TAIL = r"2e^{-n\epsilon^2} \le \delta"
         (r"2^n \ge n^3 \text{ asymptotically}", "unknown"),
         ("x^2 >= x only when x >= 1", "refuted"),
         (r"a^2 + a \ge 0 \text{ for } a \text{ between } -1 \text{ and } 1", "unknown"),
-        (r"\delta^2 \le \delta \text{ for large } \delta", "unknown"),
+        (r"a^3 \ge 0 \text{ where } a \text{ may be negative}", "unknown"),
+        (r"a^3 \ge 0 \text{ on } [-1, 1]", "unknown"),
+        (r"\exists a < 0 : a^3 \ge 0", "unknown"),
+        (r"n \ge 1 \text{ including } n = 0", "unknown"),
+        (r"n^2 \ge n \text{ for } n \in \mathbb{R}_+", "refuted"),
+        (r"n^2 \ge n \text{ for all positive real } n", "refuted"),
+        (r"a^2 + 1 \ge 2a \text{ with equality iff } a = 1", "proved"),
+        (r"n^2 \ge n \text{ where } n \text{ is the sample size}", "proved"),
         (r"n^2 \ge n \text{ for large } n", "proved"),
         (r"|S|^2 \ge |S|, \quad S > -1", "refuted"),
         (r"|H| \ge 1 \text{ for real } H", "refuted"),
@@ -46,6 +53,12 @@ TAIL = r"2e^{-n\epsilon^2} \le \delta"
 )
 def test_a_claim_is_judged_with_its_remarks(claim, status):
     assert sb.check(claim).status == status
+
+
+@pytest.mark.parametrize("claim", [r"\text{It is not the case that } a^2 \ge 0", r"a^2 \ge 0 \text{ never holds}"])
+def test_a_denied_formula_is_not_proved(claim):
+    with pytest.raises(sb.ParseError, match="deny"):
+        sb.check(claim)
 
 
 def test_a_letter_in_bars_is_no_set_once_it_is_assumed_to_be_a_number():

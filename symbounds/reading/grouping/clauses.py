@@ -27,7 +27,12 @@ _RESTRICTS = re.compile(
     r"|such|s\.t|subject|probability|whp|w\.h\.p|eventually|forall)\b",
     re.IGNORECASE,
 )
-_DENIES = re.compile(r"\W*(not\W*$|((it )?is (false|not true)|does not hold|fails|(holds )?for no)\b)", re.IGNORECASE)
+_DENIES = re.compile(
+    r"\W*(not\W*$|(it |this )?(is (false|wrong|impossible|not (true|the case))|(does ?not|cannot|never) holds?|fails)\b"
+    r"|((holds )?for|there (is|exists)) no\b)",
+    re.IGNORECASE,
+)
+_WIDENS = re.compile(r"\b(negative|sign|reals?|complex|matri\w+|arbitrary|between)\b")
 # The scanner gives "otherwise" as True.
 _OPENS_CASE = re.compile(r"\W*(if|when|whenever|provided|for|True)\b")
 _CONFINES = re.compile(r"\b(large|small|even|odd|probability|at least|at most|exceeds)\b")
@@ -158,17 +163,21 @@ def unread(remark: list[Node], words: str, symbols: Set[str], is_order: bool) ->
     text = _text(remark)
     if _DENIES.match(text):
         raise ParseError("these words deny the formula. Write the opposite relation.")
-    about = frozenset(symbols & {*names_in(remark), *re.findall(r"\b[A-Zb-z]\b", text)})
-    is_limit, restricts = holds(list(descend(remark)), [r"\to"]), bool(_RESTRICTS.search(text))
-    is_definite = holds(list(descend(remark)), v.RELATIONS - {r"\in"}) or _CONFINES.search(text)
+    nodes, names = list(descend(remark)), {*names_in(remark), *re.findall(r"\b[A-Zb-z]\b", text)}
+    about, is_limit, restricts = symbols & names, holds(nodes, [r"\to"]), bool(_RESTRICTS.search(text))
+    is_definite = bool(holds(nodes, v.RELATIONS - {r"\in"}) or _CONFINES.search(text))
     if _JUSTIFIES.match(text):
         return Unread(words) if (not is_order if is_limit else about and is_definite) else None
-    if about and qualifies(remark) and restricts:
-        return Unread(words, about, confine=bool(is_definite))
+    has_values = not is_limit and "equality" not in text and any(node.kind in ("number", "set") for node in nodes)
+    is_range = has_values or holds(nodes, [r"\in", r"\notin"]) or _WIDENS.search(text)
+    ranged = frozenset((about if names else symbols) if is_range else ())
+    if about and is_definite and qualifies(remark) and restricts:
+        return Unread(words, ranged, confine=True)
     is_prose = remark[0].kind == "prose" and text[:1].islower() and not names_in(remark)
     is_general = is_prose or re.search(r"\b(probability|whp|w\.h\.p|eventually|mod)\b", text)
-    binds = restricts or re.search(r"\b(where|with|some|exists?)\b", text)
-    return Unread(words) if is_general or (about and (binds or (is_limit and not is_order))) else None
+    binds = restricts or re.search(r"\b(where|with|some|exists?|including)\b", text)
+    is_relevant = is_general or (about and (binds or (is_limit and not is_order)))
+    return Unread(words, ranged) if is_relevant else None
 
 
 def _text(remark: list[Node]) -> str:

@@ -213,7 +213,8 @@ def _number_system(letter: str, sign: str, is_signless: bool) -> sp.Tuple:
     whole = [is_integer(_MEMBER)] * (letter in ("N", "Z"))
     if (whole and sign == ">") or (letter == "N" and sign in ("", "!=")):
         return sp.Tuple(*whole, _MEMBER >= 1)
-    return sp.Tuple(*whole, sp.Rel(_MEMBER, 0, sign)) if sign else sp.Tuple(*[is_real(_MEMBER)] * is_signless, *whole)
+    is_any_real = letter == "R" or (is_signless and not sign)
+    return sp.Tuple(*[is_real(_MEMBER)] * is_any_real, *whole, *[sp.Rel(_MEMBER, 0, sign)] if sign else [])
 
 
 def _counts_up(parts: list[list[Node]]) -> bool:
