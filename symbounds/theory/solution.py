@@ -223,6 +223,9 @@ class Solution(Statement, Generic[T]):
             least = range_.lo if self.aim is not Aim.NOT_RULED_OUT else min(range_.lo, 1)
             least = int(least) if range_.lo.is_finite else None
             rounding = Rounding("ceil" if edge.side > 0 else "floor", safe, edge.strict, least)
+        elif self.aim is Aim.NOT_RULED_OUT and edge.side > 0 and range_.lo == 0:
+            # A lower bound that is negative rules nothing out.
+            edge = replace(edge, value=build(sp.Max, sp.S.Zero, edge.value))
         # A test that mentions a parameter makes it an argument, which the formula may not.
         absent = self.parameters - sp.Tuple(edge.value, *agreed.tests).free_symbols
         mentions = [c for y in absent for c in self._allowed.range(y).conditions(y)[:1]]

@@ -53,3 +53,10 @@ def test_upper_quantiles_need_no_certification():
 def test_a_case_that_depends_on_an_empty_or_a_very_long_sum():
     cases = sb.bound("Piecewise((1, Sum(1/i^2, (i, k, n)) < 2), (2, True)) <= t").lambdify()
     assert cases(k=[10, 10, 1, 1], n=[3, 9, 5, 10**8]).tolist() == [1, 1, 1, 1]
+
+
+def test_a_lower_bound_that_rules_nothing_out():
+    chance = sb.theorem("fano").solve("delta")
+    found = chance.lambdify()(C=4, KL=0.1, n=[1, 100])
+    assert found.tolist() == [pytest.approx(0.5 - 0.1 / math.log(4)), chance.value(C=4, KL=0.1, n=100)]
+    assert found[1] == 0
