@@ -92,6 +92,8 @@ class _Formula:
         if self.aim is not Aim.NOT_RULED_OUT:
             room += self._room()
             tests += [*self._root_tests(), *self._window_tests(), *(self._rival_tests() if self.is_sufficient else ())]
+        if self.aim is Aim.NECESSARY and len(self.chosen) > 1:
+            tests.append(joined_by(sp.Or, [sp.And(*piece.conditions) for piece in self.chosen]))
         if self.whole:
             tests += [substitute(c, {x: self.result}) for c in domain.constraints if isinstance(c, sp.Ne) and c.has(x)]
         if ties := self.exact.question.ties:
@@ -133,7 +135,8 @@ class _Formula:
     def _window_tests(self) -> list[sp.Basic]:
         """By default the answer is the end that the inequality sets, which may be the window's other one."""
         far, side, ends = [edge for edge in self.far if edge.own], self.side, self.found.finite_ends
-        if not self.is_sufficient and (len(self.chosen) > 1 or any(piece.unsolved for piece in self.chosen)):
+        nears = {tuple(piece.on(side)) for piece in self.chosen}
+        if not self.is_sufficient and (len(nears) > 1 or any(piece.unsolved for piece in self.chosen)):
             return [sp.false]
         if self.asked or not far:
             return []

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numeric_cases import compiled, delta, refuse
 from scipy import special
-from sympy import erfinv
+from sympy import Piecewise, erfinv
 
 import symbounds as sb
 from symbounds.expr.functions import NormalQuantile
@@ -60,3 +60,11 @@ def test_a_lower_bound_that_rules_nothing_out():
     found = chance.lambdify()(C=4, KL=0.1, n=[1, 100])
     assert found.tolist() == [pytest.approx(0.5 - 0.1 / math.log(4)), chance.value(C=4, KL=0.1, n=100)]
     assert found[1] == 0
+
+
+def test_a_guarantee_with_the_risk_on_both_sides():
+    risk = sb.bound(r"R \le \hat R + \sqrt{2R\ln(1/\delta)/n} \text{ with probability at least } 1 - \delta").solve("R")
+    assert risk.guarantee == "necessary"
+    assert not risk.expr.has(Piecewise)
+    errors, c = np.array([0, 0.1, 0.5]), math.log(20) / 100
+    assert risk.lambdify()(R_hat=errors, n=100, delta=0.05) == pytest.approx(errors + c + np.sqrt(c * (c + 2 * errors)))

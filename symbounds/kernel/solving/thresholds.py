@@ -17,6 +17,7 @@ from symbounds.expr.functions import U, declaration_of
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.root import ANY, MONOTONE, ImplicitRoot
 from symbounds.expr.steps import Solving, Step
+from symbounds.expr.terms.definedness import defined
 from symbounds.expr.terms.nodes import Product, counts_with
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.signs import decided, evident, sign_on
@@ -221,6 +222,8 @@ def outer_threshold(problem: Problem, side: int, is_tight: bool) -> Threshold:
     values = [innermost((edge.value for edge in edges), side) for edges in starts]
     if len(pieces) == 1 and not is_tight:
         return Threshold(Edge(side, values[0], strict), pieces, _hypotheses(found, *pieces[0].conditions, *needed))
+    if len(set(values)) == 1 and not is_tight and all(evident(need, found.others) for need in defined(values[0])):
+        return Threshold(Edge(side, values[0], strict), pieces, _hypotheses(found, *needed))
     start = sp.oo if side > 0 else min(found.ends[1][0].value, sp.S.One if found.whole else sp.S.Zero)
     nothing = start - 1 if found.whole and not strict else start
     tests = [_is_inhabited(found, piece, side, start) for piece in pieces]
