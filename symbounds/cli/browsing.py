@@ -48,11 +48,11 @@ def show(request: Request) -> None:
         has_bound = numbers and not theorem.stated_bound.is_Boolean
         is_complete = has_bound and {x.name for x in theorem.bound.free_symbols} <= {x.name for x in numbers}
         shown.append((theorem.subs(numbers), theorem.value(numbers) if is_complete else None))
-    if request.json:
+    if (form := request.printed_form()) == "json":
         return print_json(theorems=[_fields(theorem, request) | {"value": value} for theorem, value in shown])
     for i, (theorem, value) in enumerate(shown):
         click.echo("\n" * bool(i), nl=False)
-        if request.latex:
+        if form == "latex":
             click.echo(theorem.latex(request.spelling, request.log))
         else:
             _print(theorem)

@@ -67,7 +67,10 @@ def audit(request: Request) -> int:
         elif request.all:
             later.append(f"{finding.place}: {label}: {reports.summary(finding)}")
     if not findings:
-        warn(f"nothing in {draft} is a claim. Inline formulas are read only as hypotheses.")
+        warn(
+            f"nothing in {draft} is a claim. Inline formulas are hypotheses, and so is a lone displayed relation "
+            "that is not proved, unless a directive `check` or `implies LABEL` stands before it."
+        )
     for render, output in outputs.items():
         output.write(render(reports.relative(findings, draft), heading))
     if request.json:

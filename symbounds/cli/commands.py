@@ -17,8 +17,16 @@ class _Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         flags = {flag for parameter in self.params for flag in parameter.opts}
-        is_formula = [len(arg) > 2 and arg[0] == "-" and arg[1] != "-" and arg not in flags for arg in args]
-        return super().parse_args(ctx, [" " * hidden + arg for arg, hidden in zip(args, is_formula, strict=True)])
+        valued = {flag: p for p in self.params if isinstance(p, Option) and not p.is_flag for flag in p.opts}
+        marked = []
+        for before, arg in zip(["", *args], args, strict=False):
+            option = valued.get(before)
+            # Click would take the next option for the value, so that `--latex --json` wrote a file of that name.
+            if option and (arg in flags or not (arg.strip() or option.multiple or option.default == "")):
+                raise click.UsageError(f"{before} needs a value, and is followed by {arg!r}.", ctx)
+            is_formula = not option and len(arg) > 2 and arg[0] == "-" and arg[1] != "-" and arg not in flags
+            marked.append(" " * is_formula + arg)
+        return super().parse_args(ctx, marked)
 
 
 def _command(module: str, shared: list[click.Parameter], *own: click.Parameter) -> Callable[[Callable[[], None]], None]:
@@ -139,7 +147,7 @@ def solve() -> None:
 @_command(
     "deriving",
     [Argument(["formula"]), _VALUES, _digits(15), *_READING, _STEPS, *_PRINTING],
-    _option("--over", "NAME[,NAME]", "The parameter to choose, or two.", required=True),
+    _option("--over", "NAME[,NAME]", "The parameters to choose: one, two or three.", required=True),
     _flag("--max", "Give the greatest value, not the least."),
     _flag("--relax", "Give an explicit choice, and the bound that follows from it."),
     _option("--near", "NAME=VALUE,...", "Relax, with the choice tuned to this point."),
@@ -219,13 +227,14 @@ def audit() -> None:
 
 @_command(
     "publishing",
-    [Argument(["targets"], nargs=-1, metavar="[KEY|FORMULA]..."), _FORCE, _STEPS, *_LOADING, _NOTATION, _LOG],
+    [Argument(["arguments"], nargs=-1, metavar="[KEY|FORMULA]... [NAME=VALUE]..."), _STEPS, *_LOADING, _NOTATION, _LOG],
+    _FORCE,
     _flag("--all", "The whole catalogue."),
     _option("-o --output", "FILE", "A .tex, .md or .bib file. By default, stdout."),
     _choice("--format", "latex markdown bibtex", "By default, by FILE."),
     _flag("--fragment", "No preamble: a file to \\input."),
     _option("--bib", "FILE", "Also write the BibTeX entries to this file."),
-    _option("--for unknowns", "NAME", "Solve for this, not n, epsilon and delta.", multiple=True),
+    _option("--for unknowns", "NAME[,NAME]", "Solve for these, not n, epsilon and delta.", multiple=True),
     _flag("--relax", "Add elementary formulas, proved to lie on the safe side."),
     _option("--width", "CM", "Break formulas to fit this width, such as 8 for a column.", type=float),
     _flag("--prove", "The formulas are claims: prove them, and state them as lemmas."),

@@ -33,6 +33,7 @@ def compare(request: Request) -> int:
 
 
 def _rank(request: Request, setting: str, values: dict[str, str]) -> int:
+    request.disregard("on a ranking", "timeout")
     placed = request.changed(setting=setting, concepts=None)
     own = placed.load_all(request.uppers, "yours") + placed.changed(lower=True).load_all(request.lowers, "your lower")
     result = sb.compare(setting, values, bounds=own, concepts=request.supplier, **attributes(request, "unknown digits"))
@@ -55,9 +56,12 @@ def _duel(request: Request, pair: list[sb.Theorem], values: dict[str, str]) -> i
     if len(pair) != 2:
         raise SymboundsError(f"name two bounds, not {len(pair)}: {', '.join(theorem.name for theorem in pair)}.")
     first, second, window = rivals(pair[0], pair[1], values)
+    request.disregard("on two bounds", "digits")
     crossed = None
     if request.along or len(formula_symbols(first) | formula_symbols(second)) == 2:
         crossed = sb.crossings(pair[0], pair[1], values, **attributes(request, "along unknown timeout"))
+    else:
+        request.disregard("unless just two symbols have no value", "unknown")
     dominates = partial(sb.dominates, assume=window, timeout=request.timeout)
     verdicts = [(first, second, dominates(first, second)), (second, first, dominates(second, first))]
     conditions = verdicts[0][2].conditions

@@ -11,24 +11,27 @@ import sympy as sp
 import symbounds as sb
 from symbounds.catalogue.index import find, is_key
 from symbounds.cli import results
-from symbounds.cli.inputs import Request, assignments
+from symbounds.cli.inputs import Request, assignments, items
 from symbounds.cli.results import attributes, field, print_json, print_steps, text
 from symbounds.export.subjects import formula_symbols, is_converse
 from symbounds.expr.errors import SymboundsError, Undecided, UnknownName
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.root import ImplicitRoot
+from symbounds.expr.symbols import in_plain_symbols
 from symbounds.expr.terms.lowering import as_term
-from symbounds.theory.inputs import name_of, shown, standard, values_from, warn
-from symbounds.theory.values import GUARD, Answer
+from symbounds.theory.inputs import conditions_from, name_of, shown, standard, values_from, warn
+from symbounds.theory.values import GUARD, MOST_DIGITS, Answer
 from symbounds.typeset.abbreviation import abbreviate, definition
+from symbounds.typeset.printing import value_text
 
 
 def solve(request: Request) -> None:
     if request.grid and not request.optimize:
         raise SymboundsError("--grid needs --optimize, to say whose values these are.")
-    theorem, digits = request.load(request.target), request.digits
+    form, digits = request.printed_form(), request.digits
+    theorem = read = request.load(request.target)
     if request.optimize:
-        theorem = theorem.optimize(request.optimize, request.grid.split(",") if request.grid else None)
+        theorem = read.optimize(items(request.optimize), items(request.grid) if request.grid else None)
     named = [request.unknown] if request.unknown else assignments(request.values)
     theorem, numbers = request.given(theorem.about(named))
     unknown = _unknown(request, theorem, numbers) if request.unknown is None else request.unknown
@@ -38,24 +41,25 @@ def solve(request: Request) -> None:
     point = text({x: shown(number) for x, number in numbers.items()})
     result = answer and f"{answer.statement(digits)} is {solution.guarantee}{f' at {point}' * bool(point)}"
     result = result and result + ", for this inequality to hold" * is_converse(solution)
-    if request.json:
+    if form == "json":
         print_json(
             theorem=results.theorem_json(theorem),
             variable=solution.variable.name,
             **attributes(solution, "guarantee relation expr conditions steps"),
             latex=solution.latex(request.spelling, request.log),
-            given=numbers,
+            given={x: value_text(number) for x, number in numbers.items()},
             side="least" if (answer or solution.edge).side > 0 else "greatest",
             value=answer and (answer.value if isinstance(answer.value, int) else answer.decimal(digits)),
             result=answer and answer.statement(digits),
             also=answer and (answer.others(digits) or None),
         )
-    elif request.latex:
-        reading = "" if theorem.title else f"read as: {theorem}\n"
+    elif form == "latex":
+        tex = solution.latex(request.spelling, request.log)
+        reading = "" if theorem.title else f"read as: {read}\n"
         click.echo(f"{reading}{solution.guarantee} for {text(solution.conditions)}", err=True)
-        click.echo(solution.latex(request.spelling, request.log) + f"\n% {result}" * bool(result))
+        click.echo(tex + f"\n% {result}" * bool(result))
     else:
-        results.print_heading(theorem)
+        results.print_heading(theorem, read if request.optimize else None)
         print_steps(solution.steps if request.steps else ())
         field("given", "" if answer else point)
         field(solution.guarantee, *[str(solution)] if solution.far_ends else _abbreviated(solution.relation))
@@ -70,20 +74,21 @@ def solve(request: Request) -> None:
 def _unknown(request: Request, theorem: sb.Theorem, numbers: dict[sp.Symbol, sp.Expr]) -> str:
     """The one symbol that has no value and is not quantified."""
     missing = sorted(x.name for x in formula_symbols(theorem) - numbers.keys())
-    quantified = list(map(name_of, request.for_all.split(","))) if request.for_all else theorem.for_all
+    quantified = list(map(name_of, items(request.for_all))) if request.for_all else theorem.for_all
     missing = [name for name in missing if name not in quantified] or missing
-    if len(missing) != 1 and theorem.kind in ("upper", "lower"):
-        raise SymboundsError(f"say what to solve for with --for{': ' * bool(missing)}{', '.join(missing)}.")
+    if numbers and not missing:
+        raise SymboundsError("every symbol has a value. Leave out the one to solve for, or evaluate it with `show`.")
+    if missing[1:] and theorem.kind in ("upper", "lower"):
+        raise SymboundsError(f"say what to solve for with --for: {', '.join(missing)}.")
     return "".join(missing)
 
 
 def _relaxed(result: Any, request: Request) -> Any:
-    near = assignments(request.near.replace(",", " ").split()) if request.near else None
-    return result.relax(near) if request.relax or request.near else result
+    return result.relax(request.tuning_point) if request.relax or request.near else result
 
 
 def _answer(solution: sb.Solution, numbers: dict[sp.Symbol, sp.Expr], digits: int) -> Answer:
-    answer = solution.answer(numbers, digits + GUARD * (digits > 0))
+    answer = solution.answer(numbers, digits + GUARD * (0 < digits <= MOST_DIGITS - GUARD))
     # The result itself shows a window, and the intervals beside it.
     if answer.vacuity or answer.side != solution.edge.side or answer.chart.unsettled:
         warn(answer.warning)
@@ -114,9 +119,9 @@ def _certificate(solution: sb.Solution, answer: Answer, digits: int) -> str:
 
 def optimize(request: Request) -> None:
     best = (sb.maximize if request.max else sb.minimize)(request.formula, request.over, **request.reading)
-    given, digits = assignments(request.values), request.digits
-    is_complete = len(given) >= len(best.formula_symbols)
-    best = _relaxed(best if is_complete else best.subs(**given), request)
+    (best, given), form, digits = request.given(best), request.printed_form(), request.digits
+    is_complete = {x.name for x in best.formula_symbols} <= {x.name for x in given}
+    best = _relaxed(best if is_complete else best.subs(given), request)
     value = best.value(given, digits=digits) if is_complete else None
     argument = places = None
     with suppress(Undecided):
@@ -124,19 +129,21 @@ def optimize(request: Request) -> None:
     with suppress(Undecided):
         places = {x: text(at, digits) for x, at in best.best(given, digits=digits).items()} if is_complete else None
     tex = best.latex(request.spelling, request.log)
-    if request.json:
+    where = ", approached at" if best.attained is False else " at"
+    result = text(value, digits) + f"{where} {text(places)}" * bool(places)
+    if form == "json":
         fields = attributes(best, "expr attained conditions steps") | {"argument": argument or None, "latex": tex}
         number = value if isinstance(value, int | None) else text(value, digits)
         print_json(formula=best.extremum, **fields, value=number, best=places or None)
-    elif request.latex:
-        _print_latex(best.extremum, tex)
+    elif form == "latex":
+        _print_latex(best.extremum, tex + f"\n% {result}" * bool(given and result))
     else:
         field("read as", best.extremum)
         print_steps(best.steps if request.steps else ())
         field("bound" if request.relax or request.near else "optimum", best.expr if argument else "no closed form")
         field("approached" if best.attained is False else "at", argument)
         field("conditions", best.conditions)
-        field("result", text(value, digits) + f" at {text(places)}" * bool(places))
+        field("result", result)
 
 
 def order(request: Request) -> None:
@@ -147,15 +154,19 @@ def order(request: Request) -> None:
         statement = (theorem if request.unknown is None else theorem.solve(request.unknown)).subs(numbers)
         rate, formula = statement.order(request.limit), statement.bound if request.unknown is None else statement.expr
     elif request.unknown is None:
+        request.disregard("on an expression", "concepts", "lower")
         given = values_from(assignments(request.values).items(), formula.free_symbols, "the formula", True)
-        lowered = substitute(standard(as_term(formula)), given)
-        rate, formula = sb.order(lowered, request.limit, **request.reading), lowered.value
+        lowered, reading = substitute(standard(as_term(formula)), given), request.reading
+        if given:
+            values = {x: value.value for x, value in given.items()}
+            reading["assume"] = [substitute(in_plain_symbols(c), values) for c in conditions_from(**reading)]
+        rate, formula = sb.order(lowered, request.limit, **reading), lowered.value
     else:
         raise SymboundsError("--for needs a theorem or an inequality to solve, and this is an expression.")
     tex = sb.latex(rate, request.spelling, request.log)
-    if request.json:
+    if (form := request.printed_form()) == "json":
         print_json(formula=formula, order=str(rate), expr=rate.expr, leading=rate.leading, latex=tex)
-    elif request.latex:
+    elif form == "latex":
         _print_latex(formula, tex)
     else:
         field("formula", formula)

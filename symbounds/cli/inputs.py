@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 import sympy as sp
@@ -15,10 +15,11 @@ from symbounds.catalogue.index import find, is_key
 from symbounds.concepts.supply import with_growth
 from symbounds.expr.errors import SymboundsError, UnknownName
 from symbounds.expr.symbols import in_plain_symbols
-from symbounds.theory.inputs import conditions_from, name_of, values_from
+from symbounds.theory.inputs import conditions_from, name_of, values_from, warn
 from symbounds.theory.theorem import Theorem
 
 _ASSIGNMENT = re.compile(r"[^\s=<>≤≥*/+^()]+=[^=<>≤≥]*")
+S = TypeVar("S", Theorem, "sb.Optimum")
 
 
 class Request(SimpleNamespace):
@@ -28,6 +29,29 @@ class Request(SimpleNamespace):
 
     def changed(self, **options: object) -> Request:
         return Request(**vars(self) | options)
+
+    def disregard(self, where: str, *names: str) -> None:
+        """Warns of each of these options that the user gave."""
+        context = click.get_current_context()
+        for option in context.command.params:
+            source = context.get_parameter_source(option.name or "")
+            if option.name in names and source is click.core.ParameterSource.COMMANDLINE:
+                warn(f"{option.opts[-1]} has no effect {where}.")
+
+    def printed_form(self) -> str:
+        """Whether the result is to be "json", "latex" or "text"."""
+        if self.json:
+            return "json"
+        if self.latex:
+            self.disregard("with --latex. `export --steps` writes a proof", "steps")
+            return "latex"
+        self.disregard("without --latex", "notation", "log")
+        return "text"
+
+    @property
+    def tuning_point(self) -> dict[str, str] | None:
+        """The values of --near, which commas or spaces part."""
+        return assignments(re.split(r"[,\s]+(?=[^\s,=()]+\s*=)", self.near.strip())) if self.near else None
 
     @property
     def reading(self) -> dict[str, Any]:
@@ -80,8 +104,8 @@ class Request(SimpleNamespace):
                 theorems += [self.changed(lower=self.lower and not formulas).load(entry.name) for entry in find(target)]
         return theorems
 
-    def given(self, theorem: Theorem) -> tuple[Theorem, dict[sp.Symbol, sp.Expr]]:
-        """The theorem with each NAME=FORMULA substituted, and the numbers that are given for its symbols."""
+    def given(self, theorem: S) -> tuple[S, dict[sp.Symbol, sp.Expr]]:
+        """The theorem or optimum with each NAME=FORMULA substituted, and the numbers that are given for its symbols."""
         pairs, symbols = assignments(self.values).items(), theorem.domain.symbols
         known = [(name, value) for name, value in pairs if sp.Symbol(name) in symbols]
         names = {x.name for x, value in values_from(known, symbols, theorem.label, True).items() if value.free_symbols}
@@ -95,6 +119,15 @@ class Request(SimpleNamespace):
         return targets, assignments(pairs)
 
 
+def items(listed: str) -> list[str]:
+    """The parts of a list, whose commas inside brackets part nothing."""
+    parts: list[str] = []
+    for piece in listed.split(","):
+        is_open = parts and sum(map(parts[-1].count, "({")) > sum(map(parts[-1].count, ")}"))
+        parts.append(f"{parts.pop()},{piece}" if is_open else piece)
+    return [part.strip() for part in parts]
+
+
 def assignments(arguments: Iterable[str]) -> dict[str, str]:
     """The value of each NAME=VALUE, by the symbol's plain name."""
     values: dict[str, str] = {}
@@ -102,7 +135,7 @@ def assignments(arguments: Iterable[str]) -> dict[str, str]:
         name, _, value = map(str.strip, argument.partition("="))
         if not (name and value):
             advice = "Write h=10 without spaces, and quote a formula."
-            raise SymboundsError(f"{argument[:60]!r} is not NAME=VALUE. {advice}")
+            raise SymboundsError(f"{argument.strip()[:60]!r} is not NAME=VALUE. {advice}")
         if name_of(name) in values:
             raise SymboundsError(f"{name} is given twice.")
         values[name_of(name)] = value

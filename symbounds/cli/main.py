@@ -81,7 +81,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
 
 
-@click.group(cls=_Commands, context_settings={"max_content_width": 110})
+@click.group(cls=_Commands, context_settings={"max_content_width": 110, "help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="symbounds", message="%(prog)s %(version)s")
 def cli() -> None:
     """Derive, check and typeset the bounds of statistical learning theory.

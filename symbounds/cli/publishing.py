@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 import symbounds as sb
-from symbounds.cli.inputs import Request
+from symbounds.cli.inputs import Request, items
 from symbounds.cli.results import attributes, cell_json, print_json
 from symbounds.cli.terminal import UNDECIDED, with_progress
 from symbounds.export.documents import with_words
@@ -44,7 +44,7 @@ def _write(output: Output, text: str) -> None:
 
 
 def export(request: Request) -> None:
-    if request.all == bool(request.targets):
+    if request.all == bool(request.arguments):
         raise SymboundsError("name the theorems to export, or pass --all, but not both. `symbounds list` shows them.")
     tasks = [task for task in (request.prove, request.minimize, request.maximize, request.optimize) if task]
     is_loaded = request.concepts or request.lower
@@ -60,7 +60,8 @@ def export(request: Request) -> None:
         # The words may name the parameter, so they must be there when it is chosen.
         words = own_words("", options.pop("hypotheses"), options.pop("conclusion")) if len(bounds) == 1 else {}
         bounds = [with_words(theorem, words).optimize(request.optimize) for theorem in bounds]
-    options |= {"format": output.format, "unknowns": request.unknowns or None, "notation": request.spelling}
+    unknowns = [name for listed in request.unknowns for name in items(listed)]
+    options |= {"format": output.format, "unknowns": unknowns or None, "notation": request.spelling}
     text = sb.document(bounds, **options)
     for file in works:
         file.write(sb.document(bounds, format="bibtex"))
@@ -69,16 +70,22 @@ def export(request: Request) -> None:
 
 def _results(request: Request) -> list[Any]:
     if request.prove:
-        return [sb.check(claim, **request.reading) for claim in request.targets]
+        return [sb.check(claim, **request.reading) for claim in request.arguments]
     if over := request.minimize or request.maximize:
         best = sb.minimize if request.minimize else sb.maximize
-        return [best(formula, over, **request.reading) for formula in request.targets]
-    return request.load_all(request.targets)
+        return [best(formula, over, **request.reading) for formula in request.arguments]
+    targets, values = request.split()
+    if not (targets and values):
+        return request.load_all(request.arguments)
+    valued = request.changed(values=[text for text in request.arguments if text not in targets])
+    return [theorem.subs(numbers) for theorem, numbers in map(valued.given, request.load_all(targets))]
 
 
 def table(request: Request) -> int:
     if request.json and (request.output or request.format or request.latex):
         raise SymboundsError("--json prints to stdout, and goes with no other format.")
+    if request.latex and request.format not in (None, "latex"):
+        raise SymboundsError(f"--latex and --format {request.format} ask for different things.")
     request.format = request.format or "latex" * request.latex
     output, spelling = _destination(request, _TABLE_FORMATS, "text"), request.spelling
     targets, values = request.split()

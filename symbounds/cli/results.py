@@ -50,20 +50,30 @@ def field(label: str, *things: object) -> None:
         click.echo(click.style(("" if i else label).ljust(_MARGIN), dim=True) + line)
 
 
+def _wrapped(words: str) -> list[str]:
+    """No line breaks at a hyphen or a minus sign."""
+    glued = words.replace(" - ", "\0-\0")
+    lines = textwrap.wrap(glued, WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]
+
+
 def prose(label: str, sentences: Iterable[str]) -> None:
-    field(label, *(line for words in sentences for line in textwrap.wrap(words, WIDTH, subsequent_indent="  ")))
+    field(label, *(line for words in sentences for line in _wrapped(words)))
 
 
 def print_steps(steps: Sequence[Step]) -> None:
     field("steps", *Steps(steps).text(WIDTH).splitlines())
 
 
-def print_heading(theorem: Theorem) -> None:
+def print_heading(theorem: Theorem, unoptimised: Theorem | None = None) -> None:
     """A catalogue entry's name and statement, or how the user's formula was read."""
     if theorem.title:
         click.secho(f"{theorem.name}: {theorem.title}", bold=True)
     if theorem.kind == "cited":
         prose("theorem", [str(theorem)])
+    elif unoptimised is not None and not theorem.title:
+        field("read as", str(unoptimised))
+        field("optimised", str(theorem))
     else:
         field("theorem" if theorem.title else "read as", str(theorem))
     field("names", *(f"{x.name} for {to_text(x)}" for x in ordered(theorem.free_symbols) if is_named_by_kind(x)))

@@ -83,7 +83,7 @@ class Comparison:
 
     def __repr__(self) -> str:
         at = ", ".join(f"{x} = {value_text(value)}" for x, value in self.given.items())
-        lines = [f"{self.setting}: {SETTINGS[self.setting].description}", f"at {at}"]
+        lines = [f"{self.setting}: {SETTINGS[self.setting].description}", *[f"at {at}"] * bool(at)]
         hypotheses = list(dict.fromkeys(h for s in (*self.upper, *self.lower) for h in s.theorem.hypotheses))
         rows: list[list[str]] = []
         for guarantee, ranked in (("sufficient", self.upper), ("necessary", self.lower)):

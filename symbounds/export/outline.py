@@ -50,7 +50,8 @@ class Outline:
         if self.kind == "theorem" and theorem.subject is None and not (theorem.setting or theorem.outcome):
             # Nothing is known of the inequality but its formula, so all that a document can do is to solve it.
             if derivation and derivation[0].formula == theorem.stated_relation:
-                derivation[0] = Step("we start from", theorem.stated_relation)
+                is_reached = own and write.key(theorem.stated_relation) in map(write.key, own[-1].whole.terms)
+                derivation[:1] = [] if is_reached else [Step("we start from", theorem.stated_relation)]
             yield write.environment("lemma", title, [label, corollary], self._inequality())
             yield self._proof([*own, *derivation], "lemma", label)
             return

@@ -86,10 +86,12 @@ def plot(
         raise SymboundsError(f"plotting needs matplotlib, the extra symbounds[plot]. Run {ways}.") from None
     if not isinstance(ax, Axes | None):
         raise SymboundsError(f"ax must be matplotlib axes, not {type(ax).__name__}.")
+    if not isinstance(path, str | os.PathLike | None):
+        raise SymboundsError(f"path must name a file, and this is {type(path).__name__}.")
     if (format_ := "png" if path is None else Path(path).suffix.lower()[1:]) not in _FORMATS:
         raise SymboundsError(f"a plot is saved as .pdf, .svg or .png, and {path} is none of them.")
-    if not {xscale, yscale} <= {None, "log", "linear"}:
-        raise SymboundsError(f'a scale is "log" or "linear", not {xscale or yscale!r}.')
+    if wrong := [scale for scale in (xscale, yscale) if scale not in (None, "log", "linear")]:
+        raise SymboundsError(f'a scale is "log" or "linear", not {wrong[0]!r}.')
     swept = sweep(bounds, by_symbol(values, keywords), unknown, _POINTS)
     if len(swept.series) > MOST_CURVES:
         raise LimitError(f"this plot has {len(swept.series)} curves, and the limit is {MOST_CURVES}.")

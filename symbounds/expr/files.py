@@ -33,8 +33,8 @@ class Output(NamedTuple):
         target = Path(os.path.realpath(self.path))
         suffixes = {Path(self.path).suffix.lower(), target.suffix.lower()}
         is_document = self.format in _COMMENTS or not suffixes.isdisjoint(DOCUMENT_FORMATS)
-        if not os.path.isdir(target.parent):
-            raise SymboundsError(f"cannot write {self.path}: its folder does not exist.")
+        if obstacle := _obstacle(self.path):
+            raise SymboundsError(f"cannot write {self.path}: {obstacle}. Choose another file.")
         if self.force or not is_document or not os.path.isfile(target):
             return
         try:
@@ -49,6 +49,21 @@ class Output(NamedTuple):
     def write(self, text: str) -> None:
         self.check()
         write_whole(self.path, text + _comment(text, self.format) if self.format in _COMMENTS else text)
+
+
+def _obstacle(path: str) -> str:
+    """Why a file cannot be written, as far as that can be told beforehand."""
+    folder = os.path.dirname(os.path.realpath(path))
+    if path == "-":
+        return "this output cannot go to stdout"
+    if os.path.isdir(path):
+        return "it is a folder"
+    if not os.path.isdir(folder):
+        return "its folder does not exist"
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        return "it is read-only"
+    is_device = os.path.exists(path) and not os.path.isfile(path)
+    return "" if is_device or os.access(folder, os.W_OK) else "its folder is read-only"
 
 
 def check_outputs(outputs: Sequence[Output]) -> None:

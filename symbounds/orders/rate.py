@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import sympy as sp
 
+from symbounds.expr.errors import SymboundsError
 from symbounds.expr.terms.twins import only_spelled, with_twins, without_spellings
 from symbounds.typeset.printing import Notation, to_latex, to_text
 
@@ -27,8 +29,13 @@ class Rate(sp.Basic):
         """A formula whose ratio to the original tends to 1, if one was found."""
         return _public(self.args[1]) if len(self.args) > 1 else None
 
-    def latex(self, notation: Notation | None = None) -> str:
-        """The order as LaTeX, without dollar signs."""
+    def latex(self, notation: Mapping[str, str] | None = None, log: str | None = None) -> str:
+        """LaTeX for math mode. `notation` respells symbols, as in {"n": "m"}; `log` is "ln" or "log"."""
+        if not isinstance(notation, Mapping | None):
+            raise SymboundsError('notation is a mapping from names to LaTeX, such as {"n": "m"}.')
+        return self.latex_in(Notation(notation or {}, log or "ln"))
+
+    def latex_in(self, notation: Notation) -> str:
         return rf"\Theta\left({to_latex(self.args[0], notation)}\right)"
 
     def _sympystr(self, printer: Any) -> str:

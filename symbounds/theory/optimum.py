@@ -224,7 +224,7 @@ def minimize(
     syntax: str | None = None,
     log_base: LogBase = None,
 ) -> Optimum:
-    """The infimum of a formula over one or two of its symbols, each in its default range unless `assume` gives one.
+    """The infimum of a formula over up to three of its symbols, each in its default range unless `assume` gives one.
 
     A closed form is proved to be globally best. Without one, there are still certified values, arrays and an order.
     """

@@ -11,6 +11,7 @@ from typing import Self
 
 import sympy as sp
 
+from symbounds.expr.errors import SymboundsError
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.spelling import default_spelling, escape_latex
@@ -327,6 +328,8 @@ class Steps(tuple[Step, ...]):
 
     def text(self, width: int = 100) -> str:
         """Plain text, in lines of at most `width` characters. No line breaks inside a formula."""
+        if not isinstance(width, int) or width < 1:
+            raise SymboundsError(f"the width is a number of characters, not {width!r}.")
         paragraphs = _Unbroken(width=width).paragraphs(self).splitlines()
         lines = (textwrap.fill(p, width, break_long_words=False, break_on_hyphens=False) for p in paragraphs)
         return "\n".join(lines).replace("\N{NO-BREAK SPACE}", " ")

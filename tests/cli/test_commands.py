@@ -161,3 +161,63 @@ def test_the_name_of_a_sum_is_shown():
 )
 def test_words_that_name_an_optimised_parameter_say_its_value(formula, words, due):
     assert due in run(f"export '{formula}' --optimize eta {words}").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "expected"),
+    [
+        ("solve 'l/(8*n) + 1/l <= epsilon' --for n --optimize l", 0, "read as      1/l + l/(8*n) <= epsilon"),
+        ("solve 'l/n + ln(1/delta)/l <= epsilon' --for epsilon --optimize l --grid 'max(1,2),4'", 0, "ln(2/delta)"),
+        ("solve vc-uniform --for n --near 'h = max(1,10), epsilon=0.1 delta = 0.05'", 0, "17.6*h"),
+        ("solve hoeffding n=10 delta=0.05 --digits 100001", 2, "not 100001"),
+        ("solve hoeffding n=10 epsilon=0.1 delta=0.05", 2, "every symbol has a value"),
+        ("solve hoeffding --for n --notation n=m", 0, "--notation has no effect"),
+        ("solve hoeffding --for n --optimize ''", 2, "--optimize needs a value"),
+        ("solve -h", 0, "Examples"),
+        # 2*sqrt(18) = 8.48528
+        ("optimize 'b*x + a/x' --over x a=2*b b=3", 0, "8.48528"),
+        ("optimize 'b*x + a/x' --over x a=6 b=3 --latex", 0, "% 8.48528"),
+        ("optimize 'b*x + a/x' --over x a=2 c=3 --assume 'b < c'", 0, "0 < b < 3"),
+        ("optimize x --over x", 0, "0, approached at x = 0"),
+        ("order 'n^a + n' --limit 'n -> oo' a=2*b --assume 'a > 1'", 0, "Theta(n^(2*b))"),
+        ("order 'k*n' --limit 'n -> oo' k=2 --assume 'n <= k'", 2, "cannot be reached"),
+        ("order 'a*n' --limit 'n -> oo' a=2 --assume 'a > 3'", 2, "contradict"),
+        ("export hoeffding delta=0.05 --for n,epsilon", 0, r"n \ge \frac{\ln 40}{2\varepsilon^2}"),
+        ("export hoeffding --bib -", 2, "cannot go to stdout"),
+        ("audit paper.tex --latex --json", 2, "--latex needs a value"),
+        ("table hoeffding n=1,2 delta=0.05 --latex --format csv", 2, "different things"),
+    ],
+)
+def test_no_argument_is_misread_or_dropped_in_silence(line, code, expected):
+    result = run(line)
+    assert result.exit_code == code
+    assert expected in result.output
+
+
+def test_nothing_is_written_if_one_output_is_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "folder.tex").mkdir()
+    assert run("export hoeffding -o folder.tex --bib works.bib").exit_code == 2
+    assert run("export hoeffding -o -dash.tex").exit_code == 0
+    assert {path.name for path in tmp_path.iterdir()} == {"folder.tex", "-dash.tex"}
+
+
+def test_a_read_only_file_is_left_alone(tmp_path, monkeypatch):
+    (path := tmp_path / "sizes.csv").write_text("kept")
+    monkeypatch.setattr("os.access", lambda name, mode: name != str(path))
+    assert "read-only" in run(f"table hoeffding n=1,2 delta=0.05 -o '{path}'").stderr
+    assert path.read_text() == "kept"
+
+
+def test_a_slip_in_an_exported_lemma_is_found(tmp_path):
+    text = run("export 'l/(8*n) + ln(1/delta)/l <= epsilon' --optimize l --for n --steps").stdout
+    assert text.count("We start from") == 1
+    size = r"\begin{equation}\label{eq:bound:n}"
+    text = text.replace(size, f"% symbounds: implies eq:bound\n{size}")
+    for written, code in ((text, 0), (text.replace(r"{2\varepsilon^2}", r"{4\varepsilon^2}"), 1)):
+        (path := tmp_path / "lemma.tex").write_text(written)
+        assert run(f"audit '{path}' --strict").exit_code == code
+
+
+def test_an_order_takes_a_notation_as_other_results_do():
+    assert sb.order("n*ln(n) + 1", "n -> oo").latex({"n": "m"}, log="log") == r"\Theta\left(m\log m\right)"
