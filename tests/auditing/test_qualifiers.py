@@ -229,6 +229,11 @@ def test_a_slip_after_a_choice_is_repaired(audit, text, change):
     assert change in audit(text)[-1].message
 
 
+def test_a_chance_is_never_thought_to_be_large(audit):
+    step = r"V = \sqrt{\ln(1/\delta)} + e^x - 1 \le \sqrt{\ln(1/\delta)} + x"
+    assert audit(rf"Let $x > 0$. By the theory, \[ {step} \]")[-1].suspect
+
+
 def test_a_function_is_unfolded_only_in_the_range_of_its_definition(audit):
     found = audit(r"Let $f(x) = x$ for $x \le 1$. Then \[ V = 2f(y) = 2y \]")[-1]
     assert found.status != "proved" or "y <= 1" in found.message

@@ -85,7 +85,8 @@ def customary_range(attempt: Attempt) -> Doubt | None:
     small = {x: [compared(x, ">"), sp.Le(x, sp.S.Half, evaluate=False)] for x in reals}
     large = {x: [sp.Ge(x, 2 if x in reals else 20, evaluate=False)] for x in free}
     together = [condition for x in free for condition in small.get(x, large[x])]
-    for conditions in (together, *(large[x] for x in reals), *(small.values() if len(free) > 1 else ())):
+    alone = [large[x] for x in reals if not (x.is_Symbol and x.name in _CHANCES)]
+    for conditions in (together, *alone, *(small.values() if len(free) > 1 else ())):
         if attempt.status_with(conditions, 1.0) in ("proved", "unknown"):
             return Doubt(EXCUSE, f"it may hold for `{_listed(conditions)}`")
     return None
