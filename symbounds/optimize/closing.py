@@ -18,7 +18,7 @@ from symbounds.invert.choice import proof_of
 from symbounds.kernel.evaluation.balls import ball
 from symbounds.kernel.extrema import closed_forms
 from symbounds.kernel.extrema.closed_forms import ClosedForm, Course, equals, near_limit, outermost
-from symbounds.kernel.extrema.comparisons import in_body
+from symbounds.kernel.extrema.comparisons import in_body, restated
 from symbounds.kernel.integrals import definite
 from symbounds.kernel.proof import Proved, Stuck
 from symbounds.kernel.rules.obligations import holds_throughout
@@ -50,13 +50,24 @@ def closed_near(formula: sp.Expr, domain: Domain, limit: Mapping[sp.Symbol, sp.E
 def closed_form(node: Extremum | Integral | Product | sp.Sum, domain: Domain) -> Proved | None:
     """The fact that a binder equals a formula, or else a simpler binder. It may have hypotheses beyond the domain."""
     if not isinstance(node, Extremum):
-        return closed_total(node, domain)
+        return _nested(node, domain) or closed_total(node, domain)
     if found := solved_extremum(node, domain):
         return found[0]
     with suppress(Stuck):
         # Cases or error functions would make it harder.
         if plain := [f for f in _inner(node, domain) if not f.conclusion.rhs.has(sp.Piecewise, sp.floor, sp.erf)]:
             return in_body(node, domain, *plain)
+    return None
+
+
+def _nested(node: Integral | Product | sp.Sum, domain: Domain) -> Proved | None:
+    """From the inside out, if its body has binders with closed forms."""
+    with suppress(Stuck, DomainError):
+        body, _, inside = definite.along(node, domain)
+        if body.has(Binder, sp.Sum):
+            first = definite.inner_values(node, domain, *closed(body, inside)[1])
+            second = closed_total(first.conclusion.rhs, domain)
+            return restated(build(sp.Eq, node, second.conclusion.rhs), first, second) if second else first
     return None
 
 

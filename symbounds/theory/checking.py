@@ -7,7 +7,7 @@ import numbers
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -36,7 +36,8 @@ from symbounds.kernel.rules.logic import conjoin
 from symbounds.kernel.rules.obligations import holds_throughout
 from symbounds.prove.outcome import Obstacle, Outcome, Status, check_backing
 from symbounds.theory.arguments import Assumptions, Formula, Limit, LogBase
-from symbounds.theory.inputs import conditions_from, limit_from, read_with, refuse_dependence, standard
+from symbounds.theory.inputs import conditions_from, flattened, limit_from, read_with, refuse_dependence, standard
+from symbounds.theory.laws.stated import by_name, kinds_in, parted
 from symbounds.theory.roles import Scope, claim_scope, formula_domain
 from symbounds.theory.solution import Solution
 from symbounds.theory.statements.base import Statement, formula_latex, order_of
@@ -270,8 +271,10 @@ def check(
         if claim.kind != "fact":
             raise SymboundsError(f"{claim.name} is cited, not algebra. Check a claim about its formula instead.")
         claim, assume = claim.relation, [assume, claim.conditions]
-    reading, assumptions = read_with(claim, assume, "a claim", syntax, log_base, is_lenient=True)
-    verdict = verdict_on(reading, assumptions, None if limit is None else limit_from(limit), seconds)
+    statements, others = parted(flattened(assume))
+    reading, assumptions = read_with(claim, others, "a claim", syntax, log_base, is_lenient=True)
+    kinds = kinds_in(statements, sp.Tuple(reading.term, *assumptions)) if statements else []
+    verdict = verdict_on(reading, assumptions, None if limit is None else limit_from(limit), seconds, kinds)
     if verdict.claim in (sp.true, sp.false) and not isinstance(claim, str):
         reason = f"SymPy turned the claim into {claim} before it arrived. Give it as text, or with evaluate=False"
         return Verdict(verdict.claim, "unknown", verdict.conditions, Steps([Step(reason)]), obstacle=Obstacle.NO_RULE)
@@ -279,19 +282,25 @@ def check(
 
 
 def verdict_on(
-    reading: Reading, assumptions: Sequence[sp.Basic], targets: dict[sp.Symbol, sp.Expr] | None, seconds: float
+    reading: Reading,
+    assumptions: Sequence[sp.Basic],
+    targets: dict[sp.Symbol, sp.Expr] | None,
+    seconds: float,
+    kinds: Sequence[sp.Basic] = (),
 ) -> Verdict:
-    """`check`, for a claim that has been read."""
-    lowered = standard(reading.term)
-    question = pose(lowered, assumptions, targets)
+    """`check`, for a claim that has been read. `kinds` say which of its letters are random or independent."""
+    lowered, said = standard(reading.term), [*assumptions, *map(by_name, kinds)]
+    question = pose(lowered, assumptions, targets, said=said)
     if signed := _signed_orders(reading, question):
         lowered = standard(substitute(reading.term, signed))
-        question = pose(lowered, assumptions, targets)
+        question = pose(lowered, assumptions, targets, said=said)
     obstacle = "" if question.laws else beyond_algebra(lowered, targets)
     outcome = _unknown(obstacle) if obstacle else question.decide(seconds)
     if outcome.status == "refuted" and reading.unread:
-        outcome = _unknown(f"it is false without `{reading.unread[0].words}`, which could not be read as a condition")
+        reason = f"it is false without `{reading.unread[0].words}`, which could not be read as a condition"
+        outcome = replace(_unknown(reason), conditions=outcome.conditions)
     verdict = question.verdict(outcome)
+    verdict = replace(verdict, conditions=(*verdict.conditions, *kinds))
     for unread in reading.unread if outcome.status == "proved" else ():
         ranged = {x for x in verdict.claim.free_symbols if x.name in unread.ranged}
         if narrowed := [c for c in verdict.assumed if c.free_symbols & ranged]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -18,7 +19,7 @@ from symbounds.expr.errors import DomainError, LimitError, SymboundsError, Undec
 from symbounds.expr.rebuild import build, substitute
 from symbounds.expr.symbols import canonical_name, in_plain_symbols, ordered, plain
 from symbounds.expr.terms.lowering import Lowered, as_conditions, as_sympy, as_term, lower
-from symbounds.expr.terms.nodes import Between, Binder, Extremum, ForAll, Indexed, Integral, Product
+from symbounds.expr.terms.nodes import Applied, Between, Binder, Extremum, ForAll, Integral, Named, Product
 from symbounds.expr.terms.operations import evaluated
 from symbounds.expr.terms.quantities import Quantity, moving_with, opened, symbols_within
 from symbounds.expr.terms.twins import only_spelled, spellings_of, with_spellings, with_twins, without_spellings
@@ -89,14 +90,15 @@ def read_with(
 
     A condition that cannot be read is an error, unless the caller `is_lenient` and sees to it.
     """
-    items = _flattened(assume)
+    items = flattened(assume)
     variables = {x for item in items if isinstance(item, str) for x in reader.ranged_constants(item, syntax, True)}
     variables |= {x.name for item in items if isinstance(item, sp.Basic) for x in item.free_symbols}
     variables |= reader.ranged_constants(given, syntax) if isinstance(given, str) else set()
     reading = reading_from(given, what, syntax, log_base, variables)
     for words in (unread.words for unread in reading.unread if unread.confine and not is_lenient):
         raise errors.ParseError(f"`{words}` cannot be read as conditions. State them as inequalities, or leave it out.")
-    assumed = [_with_products(c, reading.term) for c in conditions_from(items, syntax, log_base, variables)]
+    stated = (conditions_from(item, syntax or _syntax_beside(item, reading), log_base, variables) for item in items)
+    assumed = [_with_products(c, reading.term) for conditions in stated for c in conditions]
     conditions = [*assumed, *reading.conditions]
     if reading.definitions:
         conditions = conditions_from(reading.with_conditions(map(as_term, assumed)).conditions)
@@ -105,6 +107,14 @@ def read_with(
     general = {name for text in texts for name in reader.quantified(text, syntax, text is not given)}
     doubts = [Unread(f"{to_text(c)} for all {x}") for c in conditions for x in _general(c, term, general)]
     return replace(reading, term=computable(term), unread=(*reading.unread, *doubts)), conditions
+
+
+def _syntax_beside(item: object, reading: Reading) -> str | None:
+    """Only LaTeX has unknown functions, so `f(x) > 0` is LaTeX beside a formula with an f."""
+    if not isinstance(item, str) or "(" not in item:
+        return None
+    names = {str(value.function) for value in opened(reading.term).atoms(Applied)}
+    return "latex" if names & set(re.findall(r"\b(\w)\(", item)) and not re.search("[a-z]{2}", item) else None
 
 
 def _with_products(condition: sp.Basic, term: sp.Basic) -> sp.Basic:
@@ -138,16 +148,20 @@ def _general(condition: sp.Basic, term: sp.Basic, quantified: set[str]) -> list[
     free = {x.name for x in symbols_within(term)}
     related = condition.free_symbols if len(condition.free_symbols) > 1 else set()
     found = {x.name for x in related} & quantified - free
-    own, others = (in_plain_symbols(opened(part)).atoms(Indexed) for part in (condition, term))
-    for member in (x for x in own if any(x.base == y.base for y in others - own)):
-        found |= {x.name for x in sp.Tuple(*member.indices).free_symbols if x.name in quantified or x.name not in free}
+    own, others = (in_plain_symbols(opened(part)).atoms(Named) for part in (condition, term))
+    for member in (x for x in own if any(x.args[0] == y.args[0] for y in others - own)):
+        found |= {x.name for x in sp.Tuple(*member.args[1:]).free_symbols if x.name in quantified or x.name not in free}
+    # Beside f(X) or a sum of f_i, a plain f in a condition is the whole function or sequence.
+    wholes = {str(y.args[0]) for y in others} - {str(x.args[0]) for x in own}
+    wholes -= {x.name for x in symbols_within(term) if not isinstance(x, Quantity)}
+    found |= {f"values of {x.name}" for x in symbols_within(condition) if x.name in wholes}
     # The laws of sums apply a condition on a_i to each term of a sum over i.
     return sorted(found - {binder.variable.name for binder in opened(term).atoms(Binder) if not binder.is_explicit})
 
 
-def _flattened(assume: object) -> list[object]:
+def flattened(assume: object) -> list[object]:
     if isinstance(assume, Iterable) and not isinstance(assume, str | bytes | Mapping):
-        return [item for part in assume for item in _flattened(part)]
+        return [item for part in assume for item in flattened(part)]
     return [assume]
 
 

@@ -134,6 +134,10 @@ class Optimum(Statement):
         formula, needs, node = self._found.formula, self._found.hypotheses, self.renaming.inward(self.extremum)
         return build(sp.Piecewise, (formula, sp.And(*needs)), (node, True)) if needs else formula
 
+    def _sympystr(self, printer: object) -> str:
+        needs = list(map(self.renaming.outward, self._found.hypotheses))
+        return to_text(self.relation) + (f", if {to_text(needs)}" if needs else "")
+
     def _quantity(self, domain: Domain) -> tuple[sp.Expr, Domain]:
         return self.extremum if self.near is None else self.expr, domain
 

@@ -13,7 +13,7 @@ from symbounds.invert.solve import invert, real_domain
 from symbounds.kernel.algebra.lemmas import CURVES
 from symbounds.kernel.extrema import comparisons
 from symbounds.kernel.extrema.exchange import exchange
-from symbounds.kernel.integrals.definite import constant_factor
+from symbounds.kernel.integrals.definite import constant_factor, inner_values
 from symbounds.kernel.integrals.guarantees import concave_mean
 from symbounds.kernel.proof import Goal, Stuck
 from symbounds.kernel.rules import logic
@@ -215,6 +215,11 @@ def _put_in(a, b):
     return comparisons.restated(equation.conclusion.rhs >= b, given(equation.conclusion.lhs >= b), equation)
 
 
+def _inner_values(a, b):
+    inner = Sum(a * i * y, (i, 1, 4))
+    return inner_values(Sum(t * inner + b, (t, 1, 3)), REAL.without(t), _closed(inner))
+
+
 def _in_body(a, b):
     total = Sum(a * i * y + b, (i, 1, 4))
     node = Infimum(x, Between(1, 2), x**2 + x * total)
@@ -310,6 +315,7 @@ FORWARD = {
     "choose": [lambda a, b: comparisons.choose(_VALLEY, a * y + b, Domain().assuming(y > 0))],
     "restated": [_put_back, _put_in],
     "in_body": [_in_body],
+    "inner_values": [_inner_values],
     "antiderivative": [
         lambda a, b, f=f: _closed(Integral(t, Between(a, y), f(b)), y >= a)
         for f in (lambda b: t * exp(b * t), lambda b: 1 / (t + b), lambda b: abs(t - b))

@@ -22,6 +22,19 @@ TRUE = r"""
 \Pr[A] \le \Pr[A \cap B] + \Pr[B^c]
 \Pr[X > a] = 1 - \Pr[X \le a]
 \Pr[X \ge a] \le \mathbb{E}[X]/a ;; X \ge 0
+\mathbb{E}[X^p] \le \mathbb{E}[X]^p ;; X \ge 0 ;; 0 < p \le 1
+\mathbb{E}[|X|^p] \ge \mathbb{E}[|X|]^p ;; p \ge 1
+\mathbb{E}[X^{-p}] \ge \mathbb{E}[X]^{-p} ;; X > 0
+\mathbb{E}[XY] = \mathbb{E}[X]\mathbb{E}[Y] ;; X, Y independent
+\mathrm{Var}(\sum_{i=1}^n X_i) = \sum_{i=1}^n \mathrm{Var}(X_i) ;; X_i \text{ are independent}
+\Pr[\sum_{i=1}^n X_i - \sum_{i=1}^n \mathbb{E}X_i \ge t] \le e^{-2t^2/n} ;; 0 \le X_i \le 1 ;; X_i independent
+\sum_{i=1}^n \sum_{j=1}^i \sum_{k=1}^j 1 = n(n+1)(n+2)/6
+\sum_{i=1}^n \frac1i \sum_{j=1}^i j = n(n+3)/4
+\sum_{i=1}^\infty \sum_{j=i}^\infty 2^{-j} = 2
+\int_0^1 \int_0^x xy \, dy \, dx = 1/8
+\sum_{i \in A} a_i \le |A| ;; a_i \le 1
+\sum_{i \in S} a_i \le k ;; a_i \le 1 ;; |S| \le k
+\sum_{h \in \mathcal H} \Pr[X_h > 0] \le \delta ;; \Pr[X_h > 0] \le \delta/|\mathcal H|
 """
 FALSE = r"""
 \mathbb{E}[\sup_{f \in F} f(X)] \le \sup_{f\in F} \mathbb{E}[f(X)]
@@ -56,12 +69,23 @@ FALSE = r"""
 \langle Ax, y\rangle = \langle x, Ay\rangle
 \|AB\| = \|BA\|
 \mathrm{Cov}(X) = \mathbb{E}[X]
+\mathbb{E}[\mathbb{E}[X \mid Z, Y = y]] = \mathbb{E}[X]
+\mathbb{E}[\mathbb{E}[X \mid (Z, Y = 1)]] = \mathbb{E}[X]
+\sum_{i \in S} a_i \le k ;; a_i \le 1 ;; |\mathcal S| \le k
+\mathbb{E}[\|x\|_{V_t}^2] = \mathbb{E}[\|x\|_{V_t}]^2 + 0\|x\|
+\mathbb{E}[X_{\hat k}] \le \max_{1 \le t \le n} \mathbb{E}[X_t] ;; 1 \le \hat k \le n ;; \hat k \in \mathbb N
+\mathbb{E}[X^p] \le \mathbb{E}[X]^p ;; X \ge 0
+\mathbb{E}[X^p] \le \mathbb{E}[X]^p ;; 0 < p \le 1
+\mathbb{E}[XYZ] = \mathbb{E}[X]\mathbb{E}[Y]\mathbb{E}[Z] ;; X, Y independent
+\mathbb{E}[\sum_{i=1}^N X_i] = \sum_{i=1}^N \mathbb{E}[X_i] ;; N random
+\sum_{i=0}^n \frac1i \sum_{j=1}^i j = (n+1)(n+2)/4
+\sum_{i=1}^n \frac{i-1}{\sum_{j=2}^i 1} = n
 """
 
 
 def verdict(line):
-    claim, _, assumption = line.partition(" ;; ")
-    return sb.check(claim, assumption or (), syntax="latex", timeout=5)
+    claim, *assumptions = line.split(" ;; ")
+    return sb.check(claim, assumptions, syntax="latex", timeout=5)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -82,3 +106,51 @@ def test_a_model_is_a_distribution_at_which_the_claim_fails():
     mean, square = (sum(p * x**k for x, p in zip(values, chances, strict=True)) for k in (1, 2))
     assert found.status == "refuted" and sum(chances) == 1
     assert found.sides == (square, mean**2) and square != mean**2
+
+
+def test_series_of_a_formula_are_not_exchanged_on_trust():
+    # The rows add up to 1, 0, 0, ..., and every column to 0.
+    body = r"(\mathbf{1}\{i = j\} - \mathbf{1}\{i = j + 1\})"
+    assert (
+        verdict(rf"\sum_{{i \ge 1}} \sum_{{j \ge 1}} {body} = \sum_{{j \ge 1}} \sum_{{i \ge 1}} {body}").status
+        != "proved"
+    )
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "line",
+    [
+        r"\mathbb{E}[f(X)] \le 1 ;; f(x) \le 1",
+        r"\mathbb{E}[f(X)] \le \mathbb{E}[g(X)] ;; f \le g",
+        r"\sum_{i=1}^n a_i \le \sum_{i=1}^n b_i ;; a \le b",
+        r"\mathbb{E}[X^+] \ge \mathbb{E}[X]",
+        r"\Pr[\bar A] = 1 - \Pr[A]",
+    ],
+)
+def test_what_a_model_may_misread_is_not_refuted(line):
+    assert verdict(line).headline == "unknown"
+
+
+def test_a_proof_shows_what_it_took_its_letters_for():
+    stopped = verdict(r"\mathbb{E}[X_\tau] \le \max_{1 \le t \le n} \mathbb{E}[X_t] ;; \tau \in [n]")
+    assert "tau not random" in stopped.headline
+    assert "S not random" in verdict(r"\mathbb{E}[\sum_{i \in S} X_i] = \sum_{i \in S} \mathbb{E}[X_i]").headline
+    assert sb.check(r"\int_0^1 f(x) dx \ge 0", assume="f(x) > 0").status == "proved"
+    product = verdict(r"\mathbb{E}[X_1 X_2] = \mathbb{E}[X_1]\mathbb{E}[X_2] ;; X_i independent")
+    assert repr(product).endswith("given X_i independent")
+
+
+@pytest.mark.parametrize(
+    "said",
+    ["X, Y independent", "X_1, X_2 independent", "X_i independent ;; Y_i independent", "X_i random ;; X_i not random"],
+)
+def test_kinds_that_say_too_little_or_conflict_are_refused(said):
+    with pytest.raises(sb.SymboundsError):
+        verdict(r"\mathbb{E}[X_1 X_3 Y_1] = \mathbb{E}[X_1]\mathbb{E}[X_3]\mathbb{E}[Y_1] ;; " + said)
+
+
+@pytest.mark.parametrize("claim", ["E_x[x^2] >= 0", "P_S(X > 1) <= 1", "Var_x[x] >= 0"])
+def test_an_operator_with_a_subscript_reads_back_from_text(claim):
+    found = sb.check(claim)
+    assert found.status == "proved" and repr(found).endswith(claim)

@@ -367,3 +367,8 @@ def test_the_denominator_of_one_case_is_no_condition_of_the_others():
 
 def test_a_best_constant_over_the_integers_is_written_out():
     assert str(sb.bound("ln(n) <= c*n").solve("c", for_all="n")) == "c >= ln(3)/3"
+
+
+def test_a_closed_form_is_printed_with_what_it_needs():
+    best = sb.minimize("a*x^2 + b*x", "x", assume="a, b real, -1 <= x <= 1")
+    assert repr(best).endswith(", if a > 0") and best.value(a=-1, b=-1) == -2

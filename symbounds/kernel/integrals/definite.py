@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import sympy as sp
 
-from symbounds.expr.domain import Domain, Limit, Range
+from symbounds.expr.domain import Domain, Limit, Range, is_real
 from symbounds.expr.rebuild import build, substitute
-from symbounds.expr.terms.nodes import Binder, Integral, Product, as_total
+from symbounds.expr.terms.nodes import Between, Binder, Integral, Product, as_total
 from symbounds.expr.terms.quantities import moving_with
 from symbounds.kernel.algebra.bounds import isolate
 from symbounds.kernel.algebra.counting import summed
@@ -20,9 +20,10 @@ from symbounds.kernel.algebra.signs import is_whole
 from symbounds.kernel.algebra.simplify import simplified
 from symbounds.kernel.algebra.solver import direction, shows
 from symbounds.kernel.evaluation.intervals import arms
-from symbounds.kernel.proof import Fact, Goal, Stuck, compared, fresh, narrowed, restricted, routine_rule, rule
+from symbounds.kernel.extrema.closed_forms import equals
+from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, compared, fresh, narrowed, restricted, routine_rule, rule
 from symbounds.kernel.rules.calculus import Path
-from symbounds.kernel.rules.obligations import continuity, definedness, is_shown
+from symbounds.kernel.rules.obligations import continuity, definedness, holds_throughout, is_shown
 
 # From a function, its variable and a domain to candidates. Nothing rests on them.
 Propose = Callable[[sp.Expr, sp.Symbol, Domain], Iterable[sp.Expr]]
@@ -216,6 +217,32 @@ def known_series(node: sp.Sum, domain: Domain) -> Fact:
     if (value := summed(node, domain)) == node:
         raise Stuck
     return equality(node, value, domain)
+
+
+def along(node: sp.Sum | Product | Integral, domain: Domain) -> tuple[sp.Expr, sp.Symbol, Domain]:
+    """The body in a variable that the domain does not have, and the domain with the range of that."""
+    binder = as_total(node) if isinstance(node, sp.Sum) else node
+    x, (lo, hi) = fresh(binder.variable.name, domain, *node.free_symbols), binder.range.args[:2]
+    is_counted = not isinstance(node, Integral)
+    if not (is_counted or lo == -sp.oo or hi == sp.oo or shows(hi - lo, domain)):
+        raise Stuck
+    ends = Between(lo, hi, not is_counted, not is_counted, is_counted).conditions(x)
+    return substitute(binder.body, {binder.variable: x}), x, restricted(domain.with_range(x, Range()), *ends)
+
+
+@routine_rule
+def inner_values(node: sp.Sum | Product | Integral, domain: Domain, *equations: Proved) -> Fact:
+    """With parts of the body replaced by what they equal throughout the range."""
+    f, x, inside = along(node, domain)
+    if not (equations and all(holds_throughout(h, inside) for each in equations for h in each.hypotheses)):
+        raise Stuck
+    # A closed form may cancel a divisor that stood beside it.
+    values = equals(equations)
+    names = {part: sp.Dummy() for part in values}
+    demand(definedness(substitute(f, names), restricted(inside, *map(is_real, names.values()))))
+    f = substitute(f, values)
+    same = sp.Sum(f, (x, *node.limits[-1][1:])) if isinstance(node, sp.Sum) else node.func(x, node.range, f)
+    return Fact(build(sp.Eq, node, same), domain, premises=equations)
 
 
 @routine_rule

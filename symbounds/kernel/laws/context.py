@@ -195,7 +195,8 @@ class Context:
             return bool(term.under or term.given) and (mean is None or term.args[1:] != mean.args[1:])
         if isinstance(term, Binder | sp.Sum):
             bound += tuple(term.variables)
-        parts = term.args[:1] if isinstance(term, nodes.Norm) else term.args
+        # The star of a dual norm is a label, but the matrix of a weighted one is a value.
+        parts = [part for part in term.args if part.free_symbols] if isinstance(term, nodes.Norm) else term.args
         return isinstance(term, Opaque) or any(self.is_random(part, mean, bound) for part in parts)
 
     def is_constant(self, term: sp.Basic, operator: Operator) -> bool:
@@ -227,7 +228,13 @@ class Context:
         return is_endless or (is_closed and self.shows(build(sp.Le, range_.lo, range_.hi)))
 
 
+def events_given(mean: Statistic, context: Context) -> list[sp.Basic]:
+    """Those of its conditions that are events, and not random variables or sigma-algebras."""
+    events = context.letters["event"]
+    parts = (nodes.Occurs(part) if head_of(part) in events else part for part in sp.flatten(mean.given))
+    return [part for part in parts if not isinstance(part, sp.Expr)]
+
+
 def event_given(mean: Statistic, context: Context) -> sp.Basic | None:
-    """The event that it is conditioned on. None if that may be a random variable or a sigma-algebra."""
-    parts = [nodes.Occurs(part) if head_of(part) in context.letters["event"] else part for part in mean.given]
-    return None if any(isinstance(part, sp.Expr | sp.Tuple) for part in parts) else sp.And(*parts)
+    """The event that it is conditioned on, if it is conditioned on nothing else."""
+    return sp.And(*events) if len(events := events_given(mean, context)) == len(sp.flatten(mean.given)) else None

@@ -19,7 +19,7 @@ from symbounds.expr.rebuild import build
 from symbounds.expr.symbols import Bound
 from symbounds.expr.terms import nodes
 from symbounds.expr.terms.nodes import Between, Binder, Expectation, Indicator, Inner, Norm, Statistic, Total
-from symbounds.kernel.laws.context import Context, Operator, applied, at, event_given, over
+from symbounds.kernel.laws.context import Context, Operator, applied, at, events_given, over
 from symbounds.kernel.proof import Stuck, compared
 
 _MOST_MONOMIALS, _MOST_POWER, _MOST_WRITTEN_OUT = 200, 4, 4
@@ -172,7 +172,7 @@ def _of_monomial(operator: Operator, factors: list[sp.Expr], context: Context) -
     for inner in (x for x in factors if isinstance(x, Expectation) and isinstance(operator, Expectation)):
         # The tower property.
         is_outermost = not (operator.under or operator.given or inner.under)
-        if is_outermost and event_given(inner, context) is None and context.is_constant(body / inner, inner):
+        if is_outermost and not events_given(inner, context) and context.is_constant(body / inner, inner):
             return normal(Expectation(body / inner * inner.body), context)
     for base, power in (factor.as_base_exp() for factor in factors if isinstance(operator, Statistic)):
         is_sum = isinstance(base, Total) and power.is_Integer and power > 0 and is_bounded(base)

@@ -109,10 +109,15 @@ def at_extremum(context: Context, goal: sp.Basic, extremum: Extremum, fact: Prov
     return Fact(goal, context.domain, (point.variable, extremum), (fact,))
 
 
-def curvature(value: sp.Expr) -> tuple[int, str] | None:
+def curvature(value: sp.Expr, context: Context) -> tuple[int, str] | None:
     """1 if a function is convex in its first argument and -1 if concave, with the sign that the argument needs."""
-    if value.is_Pow and (p := value.exp).is_Rational:
-        return (1, ">") if p < 0 else (-1, ">=") if p < 1 else (1, "" if p.is_even else ">=")
+    if value.is_Pow:
+        p = value.exp
+        if context.shows(compared(p - 1, ">=")):
+            return 1, "" if p.is_even else ">="
+        if context.shows(compared(p, ">"), compared(1 - p, ">=")):
+            return -1, ">="
+        return (1, ">") if context.shows(compared(p, "<=")) else None
     if isinstance(value, sp.exp | sp.Abs) or (isinstance(value, Norm) and is_norm(value.kind)):
         return 1, ""
     return (-1, ">") if isinstance(value, sp.log) else None
@@ -122,7 +127,7 @@ def curvature(value: sp.Expr) -> tuple[int, str] | None:
 def jensen(context: Context, operator: Operator, weight: sp.Expr, value: sp.Expr, *signs: Proved) -> Fact:
     """For the operator's mean of a convex or concave `value`, under a weight that is not negative."""
     _require_positive(operator, context)
-    if (shape := curvature(value)) is None:
+    if (shape := curvature(value, context)) is None:
         raise Stuck
     (bend, sign), (x, *rest), inner = shape, value.args, context.inside(operator)
     _require(all(not part.free_symbols or context.is_constant(part, operator) for part in rest))
@@ -214,6 +219,10 @@ def interchange(context: Context, outer: Binder, inner: Binder, region: Total | 
     factors.remove(inner)
     second = context.renamed(inner, outer, outer.variable)
     body, i, j = sp.Mul(*factors) * second.body, outer.variable, second.variable
+    # Absolute convergence is assumed of unknown terms. Of a formula it may simply be false.
+    is_finite = any(isinstance(b, Total) and is_bounded(b) for b in (outer, second))
+    is_unknown = any({i, j} & part.free_symbols for part in body.atoms(nodes.Named, nodes.Statistic))
+    _require(is_finite or is_unknown or context.inside(outer).inside(second).shows(compared(body, ">=")))
     if region is None:
         _require(i not in second.range.free_symbols)
         return context.fact(build(sp.Eq, outer, applied(second, applied(outer, body))))

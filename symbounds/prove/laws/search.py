@@ -278,7 +278,7 @@ class _Inquiry:
 
     def _hoeffding(self, chance: nodes.Probability) -> Facts:
         context, (large, small) = self.context, (chance.body.gts, chance.body.lts)
-        totals = distinct(outermost(chance.body, Total))
+        totals = distinct(filter(context.is_random, outermost(chance.body, Total)))
         if len(totals) != 1 or not context.letters["independent"]:
             return
         total = context.renamed(totals[0], self.goal)
@@ -326,7 +326,7 @@ class _Inquiry:
 
     def _jensen(self, operator: Operator) -> Facts:
         for value in sp.Mul.make_args(operator.body):
-            weight, shape = operator.body / value, rules.curvature(value)
+            weight, shape = operator.body / value, rules.curvature(value, self.context)
             if shape is None or self.context.is_constant(value, operator):
                 continue
             mean = applied(operator, weight * value.args[0])

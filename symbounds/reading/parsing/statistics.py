@@ -27,6 +27,7 @@ _RELATING = v.RELATIONS | {r"\notin"}
 
 def statistic(parser: Parser, cursor: Cursor, letter: Letter) -> Piece | None:
     """The probability, expectation or indicator that the letter just taken opens, if it opens one."""
+    letter = letter if parser.source.latex else _with_subscript(letter, cursor.bracket())
     kind, bracket, head = _kind(parser, letter, cursor.bracket()), cursor.bracket(), cursor.taken
     if kind is None:
         return None
@@ -58,6 +59,16 @@ def statistic(parser: Parser, cursor: Cursor, letter: Letter) -> Piece | None:
     name = kind.__name__.lower()
     sort = "expectation" if letter.text in _MOMENTS else name
     return whole(parser, cursor.taken, sort, "Pr" if kind is terms.Probability else name, inside)
+
+
+def _with_subscript(letter: Letter, bracket: Node) -> Letter:
+    """Plain text has one name in E_x[f] and P_S(X > 1)."""
+    stem, _, index = letter.text.partition("_")
+    is_operator = bracket.is_group("[") if stem in _MOMENTS else stem in ("P", "Pr") and _is_event(bracket.children)
+    if not (index and is_operator) or letter.below:
+        return letter
+    below = replace(letter.base, kind="number" if index.isdigit() else "name", text=index)
+    return replace(letter, base=replace(letter.base, text=stem), below=[below])
 
 
 def _starts_factor(node: Node) -> bool:

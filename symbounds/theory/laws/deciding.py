@@ -10,6 +10,7 @@ from flint import arb
 from sympy.core.relational import Relational
 
 from symbounds.expr.budget import remaining, within
+from symbounds.expr.domain import conjuncts
 from symbounds.expr.errors import DomainError
 from symbounds.expr.functions.arithmetic import precision
 from symbounds.expr.rebuild import build
@@ -26,6 +27,7 @@ from symbounds.kernel.proof import Stuck, compared
 from symbounds.prove.laws.counterexamples import described, failing, is_faithful, models
 from symbounds.prove.laws.search import Laws
 from symbounds.prove.outcome import Obstacle, Outcome
+from symbounds.theory.laws.letters import has_relatives
 from symbounds.theory.laws.situation import Situation, situation_of
 
 _OPERATORS = (Binder, Statistic, Norm, Inner, Named, Indicator)
@@ -61,6 +63,16 @@ def _unknown(reason: str, obstacle: Obstacle = Obstacle.NO_RULE, formula: sp.Bas
     return Outcome("unknown", (Step(reason, formula),), obstacle=obstacle, conditions=())
 
 
+def _ways(need: sp.Basic) -> list[sp.Basic]:
+    """Conditions that each imply it. For `x > 0 or (x = 0 and p >= 0)`, one is `x >= 0 and p >= 0`."""
+    if isinstance(need, sp.Ne):
+        return [build(relation, *need.args) for relation in (sp.Gt, sp.Lt)]
+    if not isinstance(need, sp.Or):
+        return [need]
+    closed = {build(sp.Eq, *way.args): build(sp.Ge, *way.args) for way in need.args if isinstance(way, sp.Gt)}
+    return [sp.And(*(closed.get(part, part) for part in conjuncts([way]))) for way in need.args]
+
+
 class _Case:
     def __init__(self, situation: Situation, wherever_defined: bool, in_prose: bool) -> None:
         self.situation, self.wherever_defined, self.in_prose = situation, wherever_defined, in_prose
@@ -91,13 +103,12 @@ class _Case:
 
     def _holds(self, need: sp.Basic) -> bool:
         need, context = self.situation.context.within(need)
-        ways = [build(relation, *need.args) for relation in (sp.Gt, sp.Lt)] if isinstance(need, sp.Ne) else [need]
-        return any(self.laws.prove(way, context) for way in ways)
+        return any(self.laws.prove(way, context) for way in _ways(need))
 
     def _can_be_refuted(self) -> bool:
         """A function with a name, or at a fixed argument, is probably a particular one, such as a risk."""
         steady = self.claim.free_symbols - self.context.letters["random"]
-        is_particular = any(
+        is_particular = has_relatives(self.context.letters["random"]) or any(
             len(head_of(value).name) > 1 or sp.Tuple(*value.arguments).free_symbols <= steady
             for value in self.claim.atoms(nodes.Applied)
         )

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 import sympy as sp
 
 from symbounds.expr.rebuild import substitute
+from symbounds.expr.spelling import default_spelling
 from symbounds.expr.symbols import ordered
 from symbounds.expr.terms import nodes
 from symbounds.expr.terms.kinds import Is, said_to_be
-from symbounds.expr.terms.nodes import Application, Between, Binder, Indexed, Inner, Named, Norm, Statistic, Written
-from symbounds.kernel.laws.context import head_of, mapped, outermost
+from symbounds.expr.terms.nodes import Application, Binder, Indexed, Inner, Named, Norm, Statistic, Written
+from symbounds.kernel.laws.context import head_of, mapped, outermost, rewritten
 from symbounds.kernel.proof import Stuck
 
 _USUALLY_RANDOM, _USUALLY_SCALAR = "WXYZ", ("alpha", "beta", "gamma", "epsilon", "eta", "lambda", "sigma")
@@ -32,14 +33,18 @@ def _counters(whole: sp.Basic) -> set[sp.Symbol]:
     """The ends of ranges, the names of sets, and the small letters that are indices."""
     ranges = {x for binder in whole.atoms(Binder) for x in binder.range.free_symbols}
     indices = {x for term in whole.atoms(Indexed) for index in term.indices for x in index.free_symbols}
-    return ranges | {x for x in indices if x.name.islower()}
+    return ranges | {x for x in indices if x.name.islower() and not _is_estimate(x)}
+
+
+def _is_estimate(x: sp.Symbol) -> bool:
+    return "hat" in x.name.split("_")[1:]
 
 
 def random_letters(claim: sp.Basic, stated: Sequence[sp.Basic]) -> tuple[list[Is], list[Is]]:
     """What is said of each letter, and the part of that which a reader must be told.
 
-    A letter is constant if it also stands outside every expectation. Otherwise capitals and sequences are random, and
-    an expectation that has neither is taken over all its letters.
+    A letter is constant if it also stands outside every expectation. Otherwise capitals, sequences and letters with a
+    hat are random, and an expectation that has none of these is taken over all its letters.
     """
     related = [claim, *(h for h in stated if h.has(Statistic))]
     whole = sp.Tuple(claim, *(h for h in stated if not isinstance(h, Is)))
@@ -53,7 +58,7 @@ def random_letters(claim: sp.Basic, stated: Sequence[sp.Basic]) -> tuple[list[Is
     for mean in means:
         own = (mean.free_symbols & whole.free_symbols) - constant
         sequences = {head_of(term) for term in mean.atoms(Indexed)}
-        random |= {x for x in own if x.name[0].isupper() or x in sequences}
+        random |= {x for x in own if x.name[0].isupper() or x in sequences or _is_estimate(x)}
     for mean in means:
         own = mean.free_symbols & whole.free_symbols
         if not (mean.body.atoms(sp.Symbol) & random):
@@ -62,9 +67,16 @@ def random_letters(claim: sp.Basic, stated: Sequence[sp.Basic]) -> tuple[list[Is
         random |= more
     others = whole.free_symbols - random
     beside = [h for h in stated if h.free_symbols & random and not isinstance(h, Is)]
-    shown = others & sp.Tuple(*means, *beside).free_symbols - fixed - _counters(whole)
-    shown |= others & sp.Tuple(*sp.Tuple(*means).atoms(Between)).free_symbols - fixed
+    # An index such as tau may well be a stopping time.
+    usual = {x for x in _counters(whole) if len(x.name) == 1}
+    shown = others & sp.Tuple(*means, *beside).free_symbols - fixed - usual
+    shown |= others & {x for mean in means for binder in mean.atoms(Binder) for x in binder.range.free_symbols} - fixed
     return [*_said("random", random), *_said("fixed", others), *_said("event", events)], _said("fixed", shown)
+
+
+def has_relatives(letters: set[sp.Symbol]) -> bool:
+    """Whether two differ only in their marks, as X does from its positive part, its copy X' or the mean with a bar."""
+    return len(set(map(_stem, letters))) < len(letters)
 
 
 def defined_by_chance(claim: sp.Basic, stated: Sequence[sp.Basic]) -> set[sp.Symbol]:
@@ -85,6 +97,29 @@ def _defined_from(random: set[sp.Symbol], stated: Sequence[sp.Basic]) -> set[sp.
 
 def _said(kind: str, letters: set[sp.Symbol]) -> list[Is]:
     return [Is.of(kind, *ordered(letters))] if letters else []
+
+
+def sets_in(term: sp.Basic) -> list[sp.Basic]:
+    return [part.args[-1] for part in sp.ordered(term.atoms(nodes.Member, nodes.Cardinality))]
+
+
+def with_sizes(terms: Sequence[sp.Basic]) -> list[sp.Basic]:
+    """With one name for each set, which each formula has named by itself, and with |A| as the size of a set A."""
+
+    def spelling(x: sp.Symbol) -> str:
+        return getattr(x, "tex", "") or default_spelling(x.name)
+
+    names: dict[str, sp.Symbol] = {}
+    for x in (x for term in terms for x in sets_in(term) if x.is_Symbol):
+        names.setdefault(spelling(x), x)
+    terms = [substitute(t, {x: names[spelling(x)] for x in t.free_symbols if spelling(x) in names}) for t in terms]
+    sets = sets_in(sp.Tuple(*terms))
+
+    def size(part: sp.Basic) -> sp.Basic | None:
+        is_barred = (part.head if isinstance(part, Written) else part.func) is sp.Abs
+        return nodes.Cardinality(part.args[-1]) if is_barred and part.args[-1] in sets else None
+
+    return [rewritten(term, size) for term in terms] if sets else terms
 
 
 def with_names_freed(term: sp.Basic) -> sp.Basic:

@@ -43,6 +43,7 @@ class Situation:
 def situation_of(lowered: Lowered, said: Sequence[sp.Basic], wherever_defined: bool) -> Situation:
     """Raises `Stuck` for a claim about vectors or matrices themselves, which do not obey the laws of numbers."""
     terms = [letters.with_names_freed(opened(term)) for term in (lowered.value, sp.Tuple(*lowered.hidden), *said)]
+    terms = letters.with_sizes(terms)
     renaming = Renaming.of(*terms)
     written, hidden, *given = map(renaming.inward, terms)
     given += renaming.assumptions()
@@ -80,7 +81,10 @@ def situation_of(lowered: Lowered, said: Sequence[sp.Basic], wherever_defined: b
     needs = [need for need, (body, inner) in general.items() if not inner.shows(body)]
     is_endless = claim.has(nodes.Statistic) or any(not _is_counted(binder) for binder in _binders(claim))
     assumed += [*extents, *shown, *more, *[Is.of("finite")] * is_endless]
-    return Situation(claim, context, tuple(needs), tuple(assumed), renaming, kept == stated and not unranged)
+    # A set that also stands as a number may mean its size there.
+    is_twofold = set(letters.sets_in(whole := sp.Tuple(claim, *stated))) & set(letters.bare(whole))
+    is_whole = kept == stated and not (unranged or is_twofold)
+    return Situation(claim, context, tuple(needs), tuple(assumed), renaming, is_whole)
 
 
 def _with_sets(term: sp.Basic, names: set[str]) -> sp.Basic:
@@ -157,7 +161,8 @@ def _defaults(
     constants = said_to_be("fixed", known) & said_to_be("number", known)
     # A subscript that no binder moves is part of a name.
     moving = {head_of(x) for x in whole.atoms(Named) if not (isinstance(x, Indexed) and x.free_symbols <= constants)}
-    labelled = [x for x in sp.ordered(whole.atoms(Indexed)) if head_of(x) not in moving]
+    sets = set(letters.sets_in(whole))
+    labelled = [x for x in sp.ordered(whole.atoms(Indexed) - sets) if head_of(x) not in moving]
     names = {x: sp.Symbol(f"{head_of(x).name}_{'x' * k}") for k, x in enumerate(labelled)}
     counts = {x for binder in _binders(whole) if isinstance(binder.range, Between) for x in binder.range.free_symbols}
     inside = (arg for quantity in whole.atoms(nodes.Norm, nodes.Inner) for arg in quantity.args)
