@@ -147,7 +147,7 @@ def solve() -> None:
 @_command(
     "deriving",
     [Argument(["formula"]), _VALUES, _digits(15), *_READING, _STEPS, *_PRINTING],
-    _option("--over", "NAME[,NAME]", "The parameters to choose: one, two or three.", required=True),
+    _option("--over optimize", "NAME[,NAME]", "The parameters to choose: one, two or three.", required=True),
     _flag("--max", "Give the greatest value, not the least."),
     _flag("--relax", "Give an explicit choice, and the bound that follows from it."),
     _option("--near", "NAME=VALUE,...", "Relax, with the choice tuned to this point."),

@@ -12,7 +12,7 @@ from symbounds.cli.inputs import Request
 from symbounds.cli.results import attributes, cell_json, field, print_json, prose, text
 from symbounds.cli.terminal import UNDECIDED
 from symbounds.comparing.crossover import DIGITS
-from symbounds.comparing.rivals import rivals
+from symbounds.comparing.rivals import refuse_caps, rivals
 from symbounds.export.subjects import formula_symbols
 from symbounds.expr.errors import Impossible, SymboundsError
 from symbounds.typeset.printing import value_text
@@ -56,6 +56,8 @@ def _duel(request: Request, pair: list[sb.Theorem], values: dict[str, str]) -> i
     if len(pair) != 2:
         raise SymboundsError(f"name two bounds, not {len(pair)}: {', '.join(theorem.name for theorem in pair)}.")
     first, second, window = rivals(pair[0], pair[1], values)
+    if not (pair[0].source or pair[1].source):
+        refuse_caps(first, second)
     request.disregard("on two bounds", "digits")
     crossed = None
     if request.along or len(formula_symbols(first) | formula_symbols(second)) == 2:

@@ -17,9 +17,8 @@ from symbounds.export.subjects import formula_symbols, is_converse
 from symbounds.expr.errors import SymboundsError, Undecided, UnknownName
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.root import ImplicitRoot
-from symbounds.expr.symbols import in_plain_symbols
-from symbounds.expr.terms.lowering import as_term
-from symbounds.theory.inputs import conditions_from, name_of, shown, standard, values_from, warn
+from symbounds.expr.symbols import in_plain_symbols, plain
+from symbounds.theory.inputs import name_of, read_with, shown, standard, values_from, warn
 from symbounds.theory.values import GUARD, MOST_DIGITS, Answer
 from symbounds.typeset.abbreviation import abbreviate, definition
 from symbounds.typeset.printing import value_text
@@ -118,7 +117,7 @@ def _certificate(solution: sb.Solution, answer: Answer, digits: int) -> str:
 
 
 def optimize(request: Request) -> None:
-    best = (sb.maximize if request.max else sb.minimize)(request.formula, request.over, **request.reading)
+    best = (sb.maximize if request.max else sb.minimize)(request.formula, request.optimize, **request.reading)
     (best, given), form, digits = request.given(best), request.printed_form(), request.digits
     is_complete = {x.name for x in best.formula_symbols} <= {x.name for x in given}
     best = _relaxed(best if is_complete else best.subs(given), request)
@@ -129,7 +128,8 @@ def optimize(request: Request) -> None:
     with suppress(Undecided):
         places = {x: text(at, digits) for x, at in best.best(given, digits=digits).items()} if is_complete else None
     tex = best.latex(request.spelling, request.log)
-    where = ", approached at" if best.attained is False else " at"
+    attained = best.subs(given).attained if places and given and best.attained is None and argument else best.attained
+    where = ", approached at" if attained is False else " at"
     result = text(value, digits) + f"{where} {text(places)}" * bool(places)
     if form == "json":
         fields = attributes(best, "expr attained conditions steps") | {"argument": argument or None, "latex": tex}
@@ -149,18 +149,18 @@ def optimize(request: Request) -> None:
 def order(request: Request) -> None:
     if request.limit is None:
         raise SymboundsError("say in which limit, such as --limit 'n -> oo'.")
-    if (formula := _expression(request)) is None:
+    if not _is_expression(request):
         theorem, numbers = request.given(request.load(request.target))
         statement = (theorem if request.unknown is None else theorem.solve(request.unknown)).subs(numbers)
         rate, formula = statement.order(request.limit), statement.bound if request.unknown is None else statement.expr
     elif request.unknown is None:
         request.disregard("on an expression", "concepts", "lower")
-        given = values_from(assignments(request.values).items(), formula.free_symbols, "the formula", True)
-        lowered, reading = substitute(standard(as_term(formula)), given), request.reading
-        if given:
-            values = {x: value.value for x, value in given.items()}
-            reading["assume"] = [substitute(in_plain_symbols(c), values) for c in conditions_from(**reading)]
-        rate, formula = sb.order(lowered, request.limit, **reading), lowered.value
+        reading, conditions = read_with(request.target, what="the formula", **request.reading)
+        lowered = standard(reading.term)
+        given = values_from(assignments(request.values).items(), lowered.value.free_symbols, "the formula", True)
+        lowered, values = substitute(lowered, given), {plain(x): value.value for x, value in given.items()}
+        conditions = [substitute(in_plain_symbols(condition), values) for condition in conditions]
+        rate, formula = sb.order(lowered, request.limit, conditions), lowered.value
     else:
         raise SymboundsError("--for needs a theorem or an inequality to solve, and this is an expression.")
     tex = sb.latex(rate, request.spelling, request.log)
@@ -174,8 +174,8 @@ def order(request: Request) -> None:
         field("leading term", rate.leading)
 
 
-def _expression(request: Request) -> sp.Expr | None:
-    """The target, unless it is a key or an inequality."""
+def _is_expression(request: Request) -> bool:
+    """Whether the target is neither a key nor an inequality."""
     try:
         find(request.target)
     except UnknownName:
@@ -183,8 +183,8 @@ def _expression(request: Request) -> sp.Expr | None:
         # A misspelt key reads as a difference of symbols, none of which is in the limit.
         if is_key(request.target) and not any(x.name in request.limit for x in formula.free_symbols if len(x.name) < 9):
             raise
-        return formula if isinstance(formula, sp.Expr) else None
-    return None
+        return isinstance(formula, sp.Expr)
+    return False
 
 
 def _print_latex(reading: sp.Basic, tex: str) -> None:

@@ -26,6 +26,7 @@ class Request(SimpleNamespace):
     """The arguments and options of a command, under the names that `commands` gives them."""
 
     setting: str | None = None
+    optimize: str | None = None
 
     def changed(self, **options: object) -> Request:
         return Request(**vars(self) | options)
@@ -111,6 +112,9 @@ class Request(SimpleNamespace):
         names = {x.name for x, value in values_from(known, symbols, theorem.label, True).items() if value.free_symbols}
         formulas, numbers = sp.sift(pairs, lambda pair: pair[0] in names, binary=True)
         theorem = theorem.subs(formulas)
+        chosen = {name_of(name) for name in items(self.optimize)} if self.optimize else set()
+        if used := sorted(chosen & {x.name for x in theorem.free_symbols} if formulas else ()):
+            raise SymboundsError(f"a value cannot use {used[0]}, which is optimised. Write it into the formula.")
         return theorem, values_from(numbers, theorem.domain.symbols, theorem.label)
 
     def split(self) -> tuple[list[str], dict[str, str]]:
@@ -136,6 +140,8 @@ def assignments(arguments: Iterable[str]) -> dict[str, str]:
         if not (name and value):
             advice = "Write h=10 without spaces, and quote a formula."
             raise SymboundsError(f"{argument.strip()[:60]!r} is not NAME=VALUE. {advice}")
+        if name.endswith(("<", ">", "!")):
+            raise SymboundsError(f"{argument[:60]!r} is not NAME=VALUE. Give a condition with --assume.")
         if name_of(name) in values:
             raise SymboundsError(f"{name} is given twice.")
         values[name_of(name)] = value

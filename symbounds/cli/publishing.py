@@ -77,7 +77,7 @@ def _results(request: Request) -> list[Any]:
     targets, values = request.split()
     if not (targets and values):
         return request.load_all(request.arguments)
-    valued = request.changed(values=[text for text in request.arguments if text not in targets])
+    valued = request.changed(optimize=None, values=[text for text in request.arguments if text not in targets])
     return [theorem.subs(numbers) for theorem, numbers in map(valued.given, request.load_all(targets))]
 
 
@@ -88,6 +88,8 @@ def table(request: Request) -> int:
         raise SymboundsError(f"--latex and --format {request.format} ask for different things.")
     request.format = request.format or "latex" * request.latex
     output, spelling = _destination(request, _TABLE_FORMATS, "text"), request.spelling
+    if output.format in ("text", "csv"):
+        request.disregard("outside LaTeX and Markdown", "notation")
     targets, values = request.split()
     swept = sweep(request.load_all(targets), values, request.unknown)
     result = tabulate(swept, request.digits, partial(with_progress, label="Certifying"))

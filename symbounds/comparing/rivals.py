@@ -102,8 +102,8 @@ def dominates(
     if a.kind != b.kind:
         raise Impossible("an upper and a lower bound do not dominate each other. `compare` gives their ratio.")
     premise, conclusion = (t.renaming.inward(t.relation) for t in ((b, a) if a.kind == "upper" else (a, b)))
-    if all(typed) and a.subject is None:
-        _refuse_caps(premise, conclusion)
+    if all(typed):
+        refuse_caps(a, b)
     names = [x.name for x in a.free_symbols | b.free_symbols]
     assumptions = [in_plain_symbols(c) for c in conditions_from([assume, window], variables=names)]
     try:
@@ -121,7 +121,9 @@ def dominates(
     return Question(claim, lower(claim), Scope(domain, assumed), Renaming.of()).verdict(outcome)
 
 
-def _refuse_caps(*relations: sp.Basic) -> None:
+def refuse_caps(*pair: Theorem) -> None:
+    """Raises for two typed formulas of which it is not clear whether the larger or the smaller is the better."""
+    relations = (t.renaming.inward(t.relation) if t.subject is None else None for t in pair)
     x, y = (c.lts if isinstance(c, Inequality) and not _lone(c) else None for c in relations)
     if x == y and isinstance(x, sp.Symbol) and not usual_role(x).is_count and usual_role(x) is not Role.DIMENSION:
         raise SymboundsError(

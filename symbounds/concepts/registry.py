@@ -34,9 +34,9 @@ _CLASSES: dict[str, tuple[Any, str]] = {
     "intervals": (families.INTERVALS, "intervals of the line"),
     "half-lines-and-intervals": (
         families.HALF_LINES_AND_INTERVALS,
-        "Example 4.6 as printed; its dimension is 2, not 3",
+        "half-lines and intervals: dimension 2, though Example 4.6 of Learning Bounds says 3",
     ),
-    "intervals-and-complements": (families.INTERVALS_AND_COMPLEMENTS, "Example 4.6 corrected: n^2 - n + 2 dichotomies"),
+    "intervals-and-complements": (families.INTERVALS_AND_COMPLEMENTS, "intervals and their complements: dimension 3"),
     "interval-unions": (families.interval_unions, "unions of at most k intervals"),
     "orthants": (families.orthants, "the sets x <= a, coordinate by coordinate, in R^d"),
     "boxes": (families.boxes, "axis-parallel boxes in R^d"),

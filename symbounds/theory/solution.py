@@ -310,6 +310,9 @@ def solve_theorem(theorem: T, variable: sp.Symbol, side: Side | None, necessary:
         aim = Aim.NECESSARY
     elif theorem.kind == "lower":
         aim = Aim.NOT_RULED_OUT
+        # A failure rules out the harder values, and says nothing of the easier ones.
+        if side and _SIDES[side] != _solution(theorem, variable, aim, None).side:
+            raise Impossible(f"this lower bound gives no {side} {x}. It limits {x} on the other side.")
     solution = _solution(theorem, variable, aim, _SIDES[side])
     is_size = aim is Aim.SUFFICIENT and theorem.domain.role(x) is Role.SAMPLE_SIZE
     if is_size and solution.side < 0 and not (side or theorem.setting or theorem.source):

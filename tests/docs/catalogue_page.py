@@ -10,7 +10,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "catalogue.md"
 OPENING = """# Catalogue
 
 The built-in theorems. `symbounds show NAME` adds the hypotheses, the publication, what the constants were checked
-against, and any correction. Most were checked second-hand, and `show` says so. `symbounds export --all` typesets them all.
+against, and any correction. Most were checked second-hand, and `show` says so. `symbounds export --all` typesets them.
 
 - A key can stand for the name. It is the result's number in J. P. Marques de Sá's report *Learning Bounds* (2004).
 - A † marks an entry that corrects an [error](errata.md) which changes a result, in that report or in the lecture slides

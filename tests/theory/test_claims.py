@@ -125,3 +125,12 @@ def test_dominance_refuses_a_cap_that_may_be_a_bound_or_a_condition():
 def test_a_condition_under_an_infimum_is_not_tried_at_an_enclosure():
     chernoff = r"\inf_{\lambda > 0} e^{n\lambda^2/8 - \lambda n\epsilon} \le \delta"
     assert sb.dominates(chernoff, r"e^{-2n\epsilon^2} \le \delta", timeout=60).status == "proved"
+
+
+@pytest.mark.parametrize(("unknown", "side"), [("n", "greatest"), ("epsilon", "greatest"), ("h", "least")])
+def test_a_lower_bound_sets_no_limit_on_the_easy_side(unknown, side):
+    lower = sb.bound("n >= h/epsilon", kind="lower")
+    with pytest.raises(sb.Impossible, match="on the other side"):
+        lower.solve(unknown, side=side)
+    assert lower.solve("n", side="least").value(h=3, epsilon=0.1) == 30
+    assert lower.solve("h", side="greatest").value(n=30, epsilon=0.1) == 3
