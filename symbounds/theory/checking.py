@@ -273,7 +273,7 @@ def check(
         claim, assume = claim.relation, [assume, claim.conditions]
     statements, others = parted(flattened(assume))
     reading, assumptions = read_with(claim, others, "a claim", syntax, log_base, is_lenient=True)
-    kinds = kinds_in(statements, sp.Tuple(reading.term, *assumptions)) if statements else []
+    kinds = kinds_in(statements, reading.term, assumptions) if statements else []
     verdict = verdict_on(reading, assumptions, None if limit is None else limit_from(limit), seconds, kinds)
     if verdict.claim in (sp.true, sp.false) and not isinstance(claim, str):
         reason = f"SymPy turned the claim into {claim} before it arrived. Give it as text, or with evaluate=False"

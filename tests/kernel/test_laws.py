@@ -32,6 +32,10 @@ TRUE = r"""
 \sum_{i=1}^n \frac1i \sum_{j=1}^i j = n(n+3)/4
 \sum_{i=1}^\infty \sum_{j=i}^\infty 2^{-j} = 2
 \int_0^1 \int_0^x xy \, dy \, dx = 1/8
+\sum_{t=1}^T \sum_{i=1}^n p_{t,i} = T ;; \sum_{i=1}^n p_{t,i} = 1
+\sum_{t=1}^T a_t \le T ;; a_t \le 1 ;; t \in [T]
+\sum_{t=1}^T \sum_{i=1}^n p_{t,i} \le \sum_{t=1}^T \sum_{i=1}^n q_{t,i} ;; p_{t,i} \le q_{t,i}
+\sum_{i \in A} a_i \ge 1 ;; a_i \ge 1 ;; |A| \le 5
 \sum_{i \in A} a_i \le |A| ;; a_i \le 1
 \sum_{i \in S} a_i \le k ;; a_i \le 1 ;; |S| \le k
 \sum_{h \in \mathcal H} \Pr[X_h > 0] \le \delta ;; \Pr[X_h > 0] \le \delta/|\mathcal H|
@@ -70,6 +74,9 @@ FALSE = r"""
 \|AB\| = \|BA\|
 \mathrm{Cov}(X) = \mathbb{E}[X]
 \mathbb{E}[\mathbb{E}[X \mid Z, Y = y]] = \mathbb{E}[X]
+\sum_{i \in A} 1 \ge 1 ;; |A| \ge 0
+\sum_{i=m}^n (a_i + 1) = \sum_{i=m}^n a_i + n - m + 1 ;; n < m
+\sum_{t=1}^T a_t \le T ;; a_t \le 1 ;; t \ge 2
 \mathbb{E}[\mathbb{E}[X \mid (Z, Y = 1)]] = \mathbb{E}[X]
 \sum_{i \in S} a_i \le k ;; a_i \le 1 ;; |\mathcal S| \le k
 \mathbb{E}[\|x\|_{V_t}^2] = \mathbb{E}[\|x\|_{V_t}]^2 + 0\|x\|
@@ -124,6 +131,8 @@ def test_series_of_a_formula_are_not_exchanged_on_trust():
         r"\mathbb{E}[f(X)] \le 1 ;; f(x) \le 1",
         r"\mathbb{E}[f(X)] \le \mathbb{E}[g(X)] ;; f \le g",
         r"\sum_{i=1}^n a_i \le \sum_{i=1}^n b_i ;; a \le b",
+        r"\mathbb{E}[\hat\mu] = \mu ;; \hat\mu = \frac1n \sum_{i=1}^n X_i ;; \mathbb{E}[X_i] = \mu",
+        r"\mathbb{E}[X] \le 1 ;; X_t \le 1",
         r"\mathbb{E}[X^+] \ge \mathbb{E}[X]",
         r"\Pr[\bar A] = 1 - \Pr[A]",
     ],
@@ -143,7 +152,13 @@ def test_a_proof_shows_what_it_took_its_letters_for():
 
 @pytest.mark.parametrize(
     "said",
-    ["X, Y independent", "X_1, X_2 independent", "X_i independent ;; Y_i independent", "X_i random ;; X_i not random"],
+    [
+        "X, Y independent",
+        "X_i independent ;; i < 3",
+        "X_1, X_2 independent",
+        "X_i independent ;; Y_i independent",
+        "X_i random ;; X_i not random",
+    ],
 )
 def test_kinds_that_say_too_little_or_conflict_are_refused(said):
     with pytest.raises(sb.SymboundsError):

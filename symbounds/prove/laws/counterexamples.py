@@ -121,9 +121,16 @@ def failing(claim: sp.Basic, context: Context, count: int, signed: bool = True) 
 
 def _is_complete(model: Drawn) -> bool:
     """Whether a hypothesis for all indices also holds at those beyond the model's set that the claim has reached."""
-    general = [h for h in model.context.hypotheses if isinstance(h, ForAll) and h.range is sp.true]
-    indices = {i for cell in model.cells for place in cell.term.atoms(Named) for i in place.args[1:] if i.is_Rational}
-    return all(model.meets(h.body, {h.variable: fmpq(i.p, i.q)}) for h in general for i in sp.ordered(indices))
+    reached = {i for cell in model.cells for place in cell.term.atoms(Named) for i in place.args[1:] if i.is_Rational}
+    indices = sorted({fmpq(i.p, i.q) for i in reached} | set(map(fmpq, range(1, model.size + 1))))
+
+    def meets(statement: sp.Basic, bindings: Bindings) -> bool:
+        if not isinstance(statement, ForAll) or isinstance(statement.range, Between):
+            return model.meets(statement, bindings)
+        cases = ({**bindings, statement.variable: i} for i in indices)
+        return all(meets(statement.body, case) for case in cases if model.is_sure(statement.range, case))
+
+    return all(meets(h, {}) for h in model.context.hypotheses if isinstance(h, ForAll))
 
 
 def is_faithful(claim: sp.Basic, context: Context) -> bool:

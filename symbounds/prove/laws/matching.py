@@ -111,8 +111,10 @@ def values_for(binder: Binder, terms: list[sp.Basic], context: Context) -> list[
     """The values of the variable at which the body has a term of a sequence, or a function's value, that these have."""
     x, patterns, found = binder.variable, list(sp.ordered(binder.body.atoms(Named))), []
     free = set().union(*(term.free_symbols for term in terms))
-    targets = [part for term in terms for part in sp.ordered(term.atoms(Named)) if part.free_symbols <= free]
-    for pattern, part in itertools.product(patterns, targets):
+    parts = [part for term in terms for part in sp.ordered(term.atoms(Named))]
+    targets = [part for part in parts if part.free_symbols <= free]
+    # Under a sum over i, p_{t,i} still shows a value of t.
+    for pattern, part in itertools.product(patterns, parts if binder.body.has(Binder) else targets):
         for own, other in zip(pattern.args[1:], part.args[1:], strict=False):
             if head_of(pattern) == head_of(part) and isinstance(own, sp.Expr) and isinstance(other, sp.Expr):
                 found += [other - own + x] if x in own.free_symbols and not (own - x).has(x) else []

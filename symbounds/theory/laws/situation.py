@@ -20,7 +20,7 @@ from symbounds.expr.terms.operations import evaluated
 from symbounds.expr.terms.quantities import opened
 from symbounds.kernel.laws.context import UNKNOWNS, Context, head_of, mapped
 from symbounds.kernel.laws.linear import as_mean, is_bounded
-from symbounds.kernel.proof import Stuck, compared
+from symbounds.kernel.proof import Inequality, Stuck, compared
 from symbounds.theory.laws import letters
 from symbounds.theory.roles import claim_scope
 
@@ -76,15 +76,25 @@ def situation_of(lowered: Lowered, said: Sequence[sp.Basic], wherever_defined: b
     extents = [c for c in dict.fromkeys(_extents(claim)) if not context.shows(c)]
     if any(context.shows(build(sp.Lt, *c.args)) for c in extents if c.lhs in _exponents(claim)):
         raise Stuck
+    # A range that is stated is not cut down.
+    ranged = [
+        h.free_symbols for h in stated if isinstance(h, Inequality) and not (wherever_defined or h.gts.is_positive)
+    ]
+    extents = [c for c in extents if c.lhs in _exponents(claim) or c.free_symbols not in ranged]
     context = Context((*context.hypotheses, *extents))
     general = {need: context.within(need) for need in needs}
     needs = [need for need, (body, inner) in general.items() if not inner.shows(body)]
     is_endless = claim.has(nodes.Statistic) or any(not _is_counted(binder) for binder in _binders(claim))
     assumed += [*extents, *shown, *more, *[Is.of("finite")] * is_endless]
-    # A set that also stands as a number may mean its size there.
-    is_twofold = set(letters.sets_in(whole := sp.Tuple(claim, *stated))) & set(letters.bare(whole))
-    is_whole = kept == stated and not (unranged or is_twofold)
+    is_whole = kept == stated and not (unranged or _may_mean_more(claim, stated))
     return Situation(claim, context, tuple(needs), tuple(assumed), renaming, is_whole)
+
+
+def _may_mean_more(claim: sp.Basic, stated: list[sp.Basic]) -> bool:
+    """A set that stands as a number may mean its size, and an index that only a hypothesis has may mean every one."""
+    whole = sp.Tuple(claim, *stated)
+    indices = {x for h in stated for part in h.atoms(Indexed) for x in h.free_symbols.intersection(part.indices)}
+    return bool(set(letters.sets_in(whole)) & set(letters.bare(whole)) or indices - claim.free_symbols)
 
 
 def _with_sets(term: sp.Basic, names: set[str]) -> sp.Basic:
@@ -101,8 +111,10 @@ def _with_sets(term: sp.Basic, names: set[str]) -> sp.Basic:
 
 
 def _generalised(given: list[sp.Basic], claim: sp.Basic) -> Iterator[sp.Basic]:
-    """Beside a sum over i, a_i >= 0 is said of every i, within any range that i is given."""
-    bound = {binder.variable.name for binder in claim.atoms(Binder)} - {x.name for x in claim.free_symbols}
+    """Beside a sum over i, or a name for one, a_i >= 0 is said of every i, within any range that i is given."""
+    definitions = (h for h in given if isinstance(h, sp.Eq) and head_of(h.lhs) in claim.free_symbols)
+    bound = {binder.variable.name for binder in sp.Tuple(claim, *definitions).atoms(Binder)}
+    bound -= {x.name for x in claim.free_symbols}
     limits = [h for h in given if not h.has(*UNKNOWNS) and any(x.name in bound for x in h.free_symbols)]
     for hypothesis in (h for h in given if h not in limits):
         for x in ordered(hypothesis.free_symbols):

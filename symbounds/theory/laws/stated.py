@@ -27,9 +27,11 @@ def parted(items: Sequence[object]) -> tuple[list[re.Match[str]], list[object]]:
     return list(filter(None, found)), [item for item, match in zip(items, found, strict=True) if match is None]
 
 
-def kinds_in(statements: Sequence[re.Match[str]], claim: sp.Basic) -> list[Is]:
-    """In the letters of a claim, which is given with its other assumptions."""
-    whole, kinds = opened(claim), []
+def kinds_in(statements: Sequence[re.Match[str]], claim: sp.Basic, assumptions: Sequence[sp.Basic]) -> list[Is]:
+    """In the letters of a claim and of its other assumptions."""
+    whole, kinds = opened(sp.Tuple(claim, *assumptions)), []
+    numeric = (c for c in map(opened, assumptions) if not c.has(Named))
+    ranged = set(map(plain, sp.Tuple(*numeric).free_symbols)) - set(map(plain, opened(claim).free_symbols))
     letters = {plain(x): x for x in whole.free_symbols}
     for statement in statements:
         names = [in_plain_symbols(opened(read(name).term)) for name in re.split(r",(?![^{]*\})", statement["names"])]
@@ -37,6 +39,8 @@ def kinds_in(statements: Sequence[re.Match[str]], claim: sp.Basic) -> list[Is]:
             raise SymboundsError(f"`{statement[0]}` must list letters, or name the general term of a sequence.")
         if statement["words"] != "random":
             _check_general(names, in_plain_symbols(whole), statement[0])
+            for index in ranged.intersection(names[0].args[1:]):
+                raise SymboundsError(f"`{statement[0]}` speaks of every {index}, so {index} can have no range.")
         own = [name.xreplace(letters) for name in dict.fromkeys(names) if head_of(name) in letters]
         kinds += [Is.of(_KINDS[statement["words"]], *own)] if own else []
     if sum(said.kind == "independent" for said in kinds) > 1:
