@@ -6,7 +6,7 @@ from pathlib import Path
 from symbounds.expr.rebuild import substitute
 from symbounds.expr.symbols import plain
 from symbounds.orders.claims import decide_order
-from symbounds.reading.reader import read, read_conditions, read_limit
+from symbounds.reading.reader import CONVENTIONS, read, read_conditions, read_limit
 from symbounds.theory.roles import default_domain
 
 
@@ -20,7 +20,7 @@ def unspelled(thing):
 
 def problem(formula, limit, assume=()):
     """The arguments of `decide_order` and of `order`."""
-    thing = unspelled(read(formula).expr) if isinstance(formula, str) else formula
+    thing = unspelled(read(formula, conventions=CONVENTIONS).expr) if isinstance(formula, str) else formula
     conditions = [unspelled(condition) for text in assume for condition in read_conditions(text)]
     points = {plain(x): point for x, point in read_limit(limit).items()}
     return thing, default_domain(thing.free_symbols, conditions), points

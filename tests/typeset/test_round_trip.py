@@ -12,7 +12,7 @@ from symbounds.expr.functions import BinomialSum, BinomialTail, Growth, Held, U,
 from symbounds.expr.orders import KINDS, Asymptotic
 from symbounds.expr.root import ImplicitRoot
 from symbounds.kernel.evaluation.written_out import standardise
-from symbounds.reading.reader import read, read_conditions
+from symbounds.reading.reader import CONVENTIONS, read, read_conditions
 from symbounds.theory.roles import default_domain
 from symbounds.typeset.printing import latex_lines, to_latex, to_text
 
@@ -132,7 +132,7 @@ def real_points(draw, expr, signs=(1, 1, 1, -1)):
 def assert_reads_back(expr, points):
     broken = " ".join(latex_lines(expr, width=6))
     for printed, syntax in ((to_text(expr), "text"), (to_latex(expr), "latex"), (broken, "latex")):
-        reading = read(printed, syntax)
+        reading = read(printed, syntax, conventions=CONVENTIONS)
         assert not reading.warnings, printed
         for point, value in points:
             assert mpmath.almosteq(value_of(reading.expr, point), value, 1e-25, 1e-25), (expr, printed, point)
