@@ -86,7 +86,8 @@ def situation_of(lowered: Lowered, said: Sequence[sp.Basic], wherever_defined: b
     needs = [need for need, (body, inner) in general.items() if not inner.shows(body)]
     is_endless = claim.has(nodes.Statistic) or any(not _is_counted(binder) for binder in _binders(claim))
     assumed += [*extents, *shown, *more, *[Is.of("finite")] * is_endless]
-    is_whole = kept == stated and not (unranged or _may_mean_more(claim, stated))
+    # A draft's reader has already said which of its hypotheses are for all indices.
+    is_whole = kept == stated and not (unranged or _may_mean_more(claim, [] if wherever_defined else stated))
     return Situation(claim, context, tuple(needs), tuple(assumed), renaming, is_whole)
 
 
