@@ -112,8 +112,52 @@ Let $x>0$. Suppose $x \le 1$. Now suppose the opposite. => x^2 \le x
 Let $x>0$. We stop as soon as $x \le 1$. => x^2 \le x
 Let $\tau$ be the first time that $x_t \le 1$. => \sum_{t=1}^T x_t \le T
 Consider the rounds where $x_t \le 1$. => \sum_{t=1}^T x_t \le T
+Let $x>0$. We discard the runs with $x \le 1$. => x^2 \le x
+Let $x>0$. Runs with $x \le 1$ are cheap. => x^2 \le x
+Let $x>0$. Consider the runs with $x \le 1$, $y \le 1$. => xy \le x
+Let $x>0$. We count runs that reach $x \le 1$. => x^2 \le x
+Let $x>0$. We count runs reaching $x \le 1$. => x^2 \le x
+Let $x>0$. Some runs have $x \le 1$. => x^2 \le x
+Let $x>0$. Good runs satisfy $x \le 1$. => x^2 \le x
+Let $x>0$. Every good run has $x \le 1$. => x^2 \le x
+Let $x>0$. On good days, $x \le 1$. => x^2 \le x
+Let $x>0$. We drop paths of length $x \le 1$. => x^2 \le x
+Let $x>0$. Suppose that half of the runs have $x \le 1$. => x^2 \le x
+Let $x>0$. Let $N$ count runs with $x \le 1$. => x^2 \le x
+Let $x>0$. Suppose good runs have $x \le 1$. => x^2 \le x
+We discard the runs with $a = 2b$. => V = a^2 = 4b^2
+There are $k$ rounds with $x_t \le 1$. => \sum_{t=1}^T x_t \le T
+Consider a round with $x_t \le 1$. => \sum_{t=1}^T x_t \le T
+Let $x>0$. We delete the run with $x \le 1$. => x^2 \le x
+We go on. => V = x_{+i} + 1 = x_i + 1
+We go on. => V = x_{t/t-1} + 1 = x_{0} + 1
+We go on. => V = x_{ij+1} + 1 = x_{ji+1} + 1
+We go on. => V = x_{i_1 i_2} + 1 = x_{i_2 i_1} + 1
+We go on. => V = x_{(i+1)j} + 1 = x_{j(i+1)} + 1
+We go on. => V = x_{i+1j} + 1 = x_{i+j} + 1
+We go on. => V = x_{01} + 1 = x_{1} + 1
+We go on. => V = x_{m \times n} + 1 = x_{n \times m} + 1
+We go on. => V = x_{1-2} + 1 = x_{2-3} + 1
+We go on. => V = \sum_{i=1}^n\sum_{j=1}^m x_{ij+1} = \sum_{i=1}^n\sum_{j=1}^m x_{ji+1}
+Let $x>0$. It would be nice to have $x \le 1$. => x^2 \le x
+Let $x>0$. It may happen that $x \le 1$. => x^2 \le x
+Let $x>0$. It is unclear that $x \le 1$. => x^2 \le x
+Let $x>0$. Smith assumes $x \le 1$. => x^2 \le x
+Let $x>0$. We test $x \le 1$. => x^2 \le x
+Let $x>0$. Initially, $x \le 1$. => x^2 \le x
+Let $x>0$. No run has $x \le 1$. => x^2 \le x
+Let $x>0$. At least one of $x \le 1$ and $y \le 1$ holds. => x^2 \le x
+Let $x>0$. In the limit, $x \le 1$. => x^2 \le x
+Let $x>0$. We lack $x \le 1$. => x^2 \le x
+Let $x \le 1$. Now let $x$ be any real number. => V = 2x \le 2
+Let $n = 2m$. We update $n \gets n + 1$. => V = n^2 = 4m^2
+Let $x_i = i$ for all $i$. => V = 2x_{-i} = -2i
+Let $x_i \le 1$ for all $i$. => V = 2x_{1:n} \le 2
+We go on. => V = x^{(ij)} + 1 = x^{(ji)} + 1
 """
 TRUE = r"""
+We go on. => V = \sum_{j=1}^n (x_{ij+1} - x_{ij}) = x_{in+1} - x_{i1}
+We go on. => V = x_{(k+1)m} + 1 = x_{km+m} + 1
 Let $x$ be a unit vector. => V = \|x\|^2 = \|x\|
 Let $X \sim \mathcal N(0,1)$. => \mathbb E[(X+1)^2] = \mathbb E[X^2]+1 = 2
 Let $X \sim \mathrm{Bin}(n,p)$. => \mathrm{Var}[X] \le \mathbb E[X] = np
@@ -157,6 +201,17 @@ We add up. => V = \sum_{t=1}^T 2x_t = 2\sum_{t=1}^T x_t
 \begin{lemma} If $f$ is convex and $w = 2/L$, then all is well. \end{lemma} \begin{proof} => V = wL = 2
 \begin{lemma} Suppose $x_t \le 1$ for all $t$, and $y \le 1$. \end{lemma} \begin{proof} => V = 2y \le 2
 Take independent random variables $X, Y$. => V = \mathbb E[XY] = \mathbb E[X]\mathbb E[Y]
+Let $x>0$. Fix a run with $x \le 1$. => V = x^2 \le x
+Let $x_1,\dots,x_n$ be numbers with $x_i \le 1$. => \sum_{i=1}^n x_i \le n
+The losses satisfy $x_t \le 1$. => \sum_{t=1}^T x_t \le T
+Applying the lemma with $a = 2b$, we get => V = a^2 = 4b^2
+We go on. => V = \sum_{t=1}^n (x_{2t+2} - x_{2t}) = x_{2n+2} - x_2
+Let $x>0$. Lemma 2 shows that $x \le 1$. => V = x^2 \le x
+Let $x>0$. The projection step ensures $x \le 1$. => V = x^2 \le x
+Let $x>0$. For simplicity, assume $x \le 1$. => V = x^2 \le x
+Let $x>0$. Clearly, $x \le 1$. => V = x^2 \le x
+Assume that the gradients satisfy $g_t \le 1$ for all $t$. => \sum_{t=1}^T g_t \le T
+We run gradient descent with a step size $\eta = 2/L$. => V = \eta L = 2
 """
 
 
@@ -211,6 +266,24 @@ def test_the_values_in_an_example_define_nothing(audit, gap):
 )
 def test_unread_words_in_its_sentence_keep_a_step_from_being_refuted(audit, text):
     assert audit(text)[-1].status == "unknown"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The rewards lie in $[0,1]$. We go on. Let $r \ge 0$.",
+        r"The losses are at most 1. We go on. Let $r > 0$.",
+        r"Let $r > 0$, and assume that it never exceeds one. We go on.",
+        r"\begin{assumption} The losses are at most one. \end{assumption} \section{B} Let $r > 0$.",
+        r"\section{A} We write $r$ for the reward. \section{B} Let $r \ge 0$.",
+        r"Fix a fraction $r > 0$. We go on.",
+        r"Let $r > 0$, a probability. We go on.",
+    ],
+)
+def test_a_range_that_words_may_give_keeps_a_step_from_being_refuted(audit, text):
+    step = r"Then \[ V = r^2 + r \le 2r \]"
+    assert audit(f"{text} {step}")[-1].status == "unknown"
+    assert audit(f"Let $r > 0$. {step}")[-1].status == "refuted"
 
 
 def test_words_that_only_say_what_is_done_excuse_nothing(audit):

@@ -19,7 +19,7 @@ from symbounds.auditing.structure import words
 from symbounds.auditing.structure.chains import sides_of
 from symbounds.expr.domain import gap, is_strict
 from symbounds.expr.rebuild import substitute
-from symbounds.expr.terms.nodes import Applied, Between, Binder, Indexed, Named
+from symbounds.expr.terms.nodes import Applied, Between, Binder, Indexed, Named, Opaque
 from symbounds.expr.terms.operations import evaluated, truth_of
 from symbounds.kernel.laws.context import head_of, rewritten
 
@@ -174,7 +174,9 @@ def _matched(pattern: Named, part: sp.Basic) -> Values | None:
         return None
     for own, other in zip(pattern.args[1:], part.args[1:], strict=True):
         shift, x = own.as_coeff_Add() if isinstance(own, sp.Expr) else (0, own)
-        if x.is_Symbol and isinstance(other, sp.Expr):
+        # What is said of every x_i is not said of x_{1:n}, nor of x_{-i}, which may be all the others.
+        is_label = isinstance(part, Indexed) and (other.has(Opaque) or (other.is_Mul and (-other).is_Symbol))
+        if x.is_Symbol and isinstance(other, sp.Expr) and not is_label:
             if values.setdefault(x, other - shift) != other - shift:
                 return None
         elif own != other:

@@ -22,7 +22,7 @@ from symbounds.auditing.context.readings import (
 )
 from symbounds.auditing.context.terms import letters_in, letters_of
 from symbounds.auditing.source.tokens import Token
-from symbounds.auditing.structure import words
+from symbounds.auditing.structure import grammar, words
 from symbounds.auditing.structure.chains import Display, Statement, sides_of
 from symbounds.auditing.structure.document import Formula
 from symbounds.auditing.structure.words import Cue
@@ -125,6 +125,21 @@ class Remark:
         return words.qualifies_definition(trail, sentence) if is_definition else words.qualifies(trail, sentence)
 
     @cached_property
+    def approach(self) -> list[str]:
+        """Its opening with `$` for each formula, if it is a relation that an English sentence leads up to."""
+        formula, opening = self.formula, self.opening
+        if not self.is_relation or self.is_marked_definition or self.origin in (Origin.BESIDE, Origin.CHAIN):
+            return []
+        for earlier in reversed(formula.sentence.formulas[: formula.index]):
+            opening.insert(earlier.position, "$")
+        return opening[-60:] if all(map(str.isascii, formula.sentence.words)) else []
+
+    @cached_property
+    def is_selective(self) -> bool:
+        """Whether it may only pick out some objects or times, as in "the runs with x <= 1", or not be asserted."""
+        return bool(self.approach) and grammar.selects(self.approach, sides_of(self.text)[1] == ["="])
+
+    @cached_property
     def holds_by_chance(self) -> bool:
         """Whether it holds only on some event, and so not throughout an expectation."""
         if not self.is_relation:
@@ -135,6 +150,14 @@ class Remark:
             return bool(words.BY_CHANCE.among([*self.opening, *self.formula.trail[:3]]))
         *earlier, last = _ON_AN_EVENT.split(" ".join(self.opening))
         return bool(earlier) and not Cue.GIVEN.among(last.split())
+
+    @property
+    def renews(self) -> frozenset[str]:
+        r"""The letters to which it gives new values, as "let x be arbitrary" and `n \gets n + 1` do."""
+        if len(parts := re.split(r"\\(?:gets|leftarrow)(?![A-Za-z])", self.text)) > 1:
+            return letters_in(re.sub(f"_{SCRIPT}", "", parts[0]))
+        is_free = not self.is_relation and {"any", "arbitrary"} & set(self.predicate[:2]) and "let" in self.before
+        return self.subjects if is_free else frozenset()
 
     def quantifies(self, letters: frozenset[str]) -> bool:
         """Whether its sentence means it for every value of these letters."""
@@ -264,6 +287,9 @@ class Remark:
             self.is_relation and not self.predicate and words.qualifies(self.after, self.formula.sentence.words)
         )
         near = [*leading, *(self.after[:3] if is_followed else ())]
+        if self.origin is Origin.PROSE and sides_of(self.text)[1] in (["<"], [">"], [r"\le"], [r"\ge"]):
+            near += grammar.name_before(self.before)
+            near += grammar.name_after(self.after) if self.cue is Cue.GIVEN else []
         said = [*self.predicate, *(w for w in near if w not in ("most", "least", "between", "above", "below"))]
         return [word for word in said if word in words.NARROWING or word not in words.UNDERSTOOD]
 

@@ -15,6 +15,7 @@ from symbounds.auditing.context.remarks import Origin, Remark
 from symbounds.auditing.context.scope import Place
 from symbounds.auditing.context.terms import (
     atoms_of,
+    bound_in,
     is_plain,
     is_summary_of,
     letters_in,
@@ -87,7 +88,16 @@ class Said:
                     if standing is not Standing.BACKGROUND and not is_kept:
                         yield Hypothesis(term, remark.token, Standing.POSSIBLE, remark)
                 else:
-                    yield hypothesis.provided(sp.false) if remark.is_qualified or is_by_chance else hypothesis
+                    summed = letters_of(*term.free_symbols & bound_in(self.claim))
+                    is_limited = remark.is_qualified or is_by_chance or self.place.is_left_out_by(remark, summed)
+                    yield hypothesis.provided(sp.false) if is_limited or self._is_outdated(remark) else hypothesis
+
+    def _is_outdated(self, remark: Remark) -> bool:
+        """Whether one of its letters has been given a new value since, in the same proof or section."""
+        own, order = remark.formula, self.place.formula.order
+        since = (other for other in self.remarks if own.order < other.formula.order < order)
+        near = (o for o in since if o.formula.block is own.block and o.formula.sentence is not own.sentence)
+        return any(other.renews & remark.letters for other in near)
 
     def _is_circular(self, term: sp.Basic, remark: Remark) -> bool:
         """An earlier display does not prove its own repetition, and a step of a chain is not solved for a symbol."""

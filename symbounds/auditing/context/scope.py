@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 
 from symbounds.auditing.context.directives import InForce
 from symbounds.auditing.context.hypotheses import Standing
 from symbounds.auditing.context.readings import Dialect
 from symbounds.auditing.context.remarks import Origin, Remark
 from symbounds.auditing.context.terms import letters_in
-from symbounds.auditing.structure import words
+from symbounds.auditing.structure import grammar, words
 from symbounds.auditing.structure.chains import Aside, Sign, Statement
 from symbounds.auditing.structure.document import Block, Document, Formula, Part, Sentence
 from symbounds.auditing.structure.words import Cue
@@ -27,6 +28,7 @@ _OWN_NORM = re.compile(
     r"(?:\\\||Vert|\|\|)[\s{]*(?:\\[,;!]\s*)?\\cdot(?:[^|V]*(?:\|+|Vert))(?![\s}]*[_|])"
     r"|^\s*\\(?:\||lVert)\s*\w\s*\\(?:\||rVert)\s*(?::?=|\\coloneqq)\s*\\(?:max|sup|sum|\|)"
 )
+_NUMBER_OR_INTERVAL = re.compile(r"[-+0-9./ ]+|(?:\\left)?(?:[\[(]|\\\{)[^,]+,[^,]+")
 _ANY_NORM = re.compile(r"\b(?:(?:arbitrary|any|general) norm|normed|banach)\b")
 
 
@@ -34,6 +36,7 @@ class Remarks:
     """All remarks of a `document`, found by their letters, their sentence or their label.
 
     For each block, `turns` has the order of the formulas that start another case, and `thens` of those after "then".
+    `worded` has its first range that is given to a noun, with the formula beside those words.
     """
 
     def __init__(self, document: Document) -> None:
@@ -46,8 +49,12 @@ class Remarks:
         self.turns: dict[Block, list[int]] = defaultdict(list)
         self.thens: dict[Block, list[int]] = defaultdict(list)
         self.about_norms: list[Formula] = []
+        self.worded: dict[Block | None, tuple[Formula, str]] = {}
         for formula in document.formulas:
             said = formula.skipped + formula.lead
+            if phrase := _worded_range(formula):
+                block = None if formula.block.part is Part.DEFINITION else formula.block
+                self.worded.setdefault(block, (formula, phrase))
             if words.OTHERWISE.among(said) or Cue.CASE.among(said):
                 self.turns[formula.block].append(formula.order)
             if words.THEN.among(formula.lead):
@@ -134,6 +141,22 @@ class Place:
                 has_two = any(re.search(r"[_^]\{?2", formula.text) for formula in other.sentence.formulas)
                 return not (has_two or words.EUCLIDEAN.among(other.sentence.words))
         return False
+
+    @property
+    def worded_range(self) -> str:
+        """One that is given to a noun, before it or right after, which may be the name of any of its symbols."""
+        found = filter(None, map(self.remarks.worded.get, [*self.formula.block.visible, None]))
+        earlier = (phrase for formula, phrase in found if formula.order <= self.formula.order)
+        following = self.formula.sentence.following
+        return next(earlier, grammar.worded_range(following.words) if following and not following.formulas else "")
+
+    def is_left_out_by(self, remark: Remark, summed: frozenset[str]) -> bool:
+        """Whether a remark picks out some objects, and this place may be about others too, as a sum over them is."""
+        is_premise = remark.formula.block is self.theorem
+        if summed and not is_premise and not remark.quantifies(summed):
+            return remark.is_selective or grammar.is_about_one(remark.approach)
+        is_within = is_premise or remark.formula.sentence is self.formula.sentence
+        return remark.is_selective and not (is_within and grammar.sets_the_scene(remark.approach))
 
     def about(self, letter: str) -> dict[Remark, Standing]:
         """The remarks with this letter that bear on it."""
@@ -247,6 +270,19 @@ class Place:
         # What stands before a first "Case" holds in every case.
         is_general = not earlier and sentence.paragraph > 0 and sentence.words[:1] in (["let"], ["fix"], ["define"])
         return bisect_right(turns, self.formula.order) > earlier and not is_general
+
+
+def _worded_range(formula: Formula) -> str:
+    """Words after a formula are about that, until they have a subject of their own."""
+    later = list(dropwhile(lambda word: word not in ("it", "they", "the", "all", "both"), formula.trail))
+    for said, end in (
+        ([] if formula.index else formula.skipped + formula.lead, formula),
+        (later, formula.neighbour(1)),
+    ):
+        is_number = end is not None and _NUMBER_OR_INTERVAL.fullmatch(end.text)
+        if phrase := grammar.worded_range([*said, "#" if is_number else "" if end else "."]):
+            return phrase.replace("#", end.text) if end else phrase
+    return ""
 
 
 def _firm_unless(doubt: object) -> Standing:

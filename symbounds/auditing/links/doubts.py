@@ -54,6 +54,8 @@ class Doubts:
         self.link, self.attempt, self.verdict = link, attempt, verdict
         self.place, self.claim, self.value = link.place, attempt.claim, evaluated(attempt.claim)
         self.is_identity = _is_identity(self.value)
+        own = (h.term for h in attempt.used if not h.remark or h.remark.formula.block is link.place.theorem)
+        self._ranged_by_theorem = atoms_of(*own)
 
     def __iter__(self) -> Iterator[Doubt]:
         link = self.link
@@ -149,10 +151,7 @@ class Doubts:
             word = word or words.OF_FUNCTIONS.among(prose)
         basis = "another result" if place.references or "ref{" in place.sign.note else word and f'"{word}"'
         # If its theorem gives the range of every symbol, no other result can make it true.
-        ranged = atoms_of(
-            *(h.term for h in self.attempt.used if not h.remark or h.remark.formula.block is place.theorem)
-        )
-        is_closed = is_plain(claim) and atoms_of(claim) <= ranged and not self.attempt.unshared
+        is_closed = is_plain(claim) and atoms_of(claim) <= self._ranged_by_theorem and not self.attempt.unshared
         if is_closed or self.is_identity:
             return
         if basis:
@@ -203,8 +202,17 @@ class Doubts:
             if name == "i" and any(power.has(atom) for power in value.atoms(sp.exp)):
                 yield Doubt(EXCUSE, "i may be the imaginary unit")
 
+    def _is_enclosed(self, atom: sp.Basic) -> bool:
+        """Whether formulas give its whole range. After "r >= 0", the meaning of r may still give the other end."""
+        own = [h for h, term in self.attempt.relevant.items() if atom in atoms_of(term)]
+        if atom not in ranged_in(self.attempt):
+            return False
+        return len(own) > 1 or not own[0].remark or not isinstance(own[0].term, sp.Rel) or bool(own[0].definition)
+
     def _of_its_symbols(self) -> Iterator[Doubt]:
         said, ranged = self.link.said, ranged_in(self.attempt)
+        if self.attempt.atoms and (phrase := self.place.worded_range):
+            yield Doubt(CAVEAT, f'a range that the text gives in words ("{phrase}") may be that of one of its symbols')
         for atom in self.attempt.atoms:
             if self._is_unknown(atom):
                 # Values that were chosen for several quantities one by one may be impossible together.
@@ -213,15 +221,17 @@ class Doubts:
                 )
                 message = f"it depends on what `{to_latex(atom)}` is"
                 yield Doubt(CAVEAT, message) if is_free else Doubt(GUESS, message, Reason.UNDECIDED)
-            elif atom not in ranged or not is_plain(atom):
+            elif not (is_plain(atom) and self._is_enclosed(atom)):
                 letters = letters_of(head_of(atom))
+                is_own = is_plain(atom) and atom in self._ranged_by_theorem
                 for remark, standing in said.remarks.items():
-                    is_described = remark.is_explained or (remark.kind and standing is Standing.BACKGROUND)
+                    is_far = standing is Standing.BACKGROUND
+                    is_described = (remark.is_explained or (remark.kind and is_far)) and not (is_far and is_own)
                     if is_described and (
                         own := letters & (remark.subjects if remark.names or remark.is_relation else remark.letters)
                     ):
                         yield Doubt(CAVEAT, f"{self.link.line_of(remark.token)} says in words what {min(own)} is")
-                if letters & said.elsewhere:
+                if letters & said.elsewhere and (atom not in ranged or not is_plain(atom)):
                     yield Doubt(CAVEAT, f"the text may mean more of `{to_latex(atom)}` than it says here")
 
 

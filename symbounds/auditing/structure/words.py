@@ -70,9 +70,7 @@ _NEGATION = Words("""
 """)
 _PAIRS = {("follows", "from"): "since", ("instead", "of"): "not"}
 _PAIRS |= {(word, "out"): "not" for word in ("rule", "rules", "ruled", "ruling")}
-_ENGLISH = Words(
-    "the we of is that and let then suppose assume since with for have where holds by hence thus therefore"
-)
+ENGLISH = Words("the we of is that and let then suppose assume since with for have where holds by hence thus therefore")
 # In English these introduce nothing.
 _AMBIGUOUS = ("to", "also", "per", "fall", "falls")
 
@@ -164,7 +162,7 @@ _HARMLESS = Words(
     *RANGES,
 )
 # They say what is done to a formula, and nothing of its symbols.
-_ROUTINE = Words(
+ROUTINE = Words(
     """
     summ- add- subtract- multipl- divid- rearrang- simplif- expand- combin- appl- integrat- comput- calculat- rewrit-
     telescop- bound- conclu- deduc- deriv- find see note observe arrive can will us s over together back everything
@@ -184,8 +182,7 @@ _MENTIONING = re.compile(
     r"(?:in expectation|on average|typically|usually|sometimes|often|roughly|ideally|e g)(?: ,)?(?: we have)?$"
     r"|(?:previous|prior|earlier) works?\b[^,]*$"
     r"|^(?:is|does|can|unlike)\b[^,]*(?:, who \w+)?$"
-    r"|\bthe (?:(?:first|last|final) (?:time|round|index|iteration)(?: that| where| when)?|\w+s (?:where|in which))$"
-    r"|\b(?:set|number|fraction) of\b[^,]*(?:with|such that|for which)$"
+    r"|\bthe (?:first|last|final) (?:time|round|index|iteration)(?: that| where| when)?$"
     r"|\b(?:the|an?) (?!fact|assum|hypoth|condition|observ|requir|constraint|property|guarantee|sense)\w+ that$"
 )
 _CONCLUDING = re.compile(
@@ -201,7 +198,7 @@ def _cue_of_word(word: str) -> Cue | None:
 
 def cue_of(before: Sequence[str], sentence: Sequence[str]) -> Cue:
     """The nearest of the words before a formula that says how it is used. A goal outweighs what follows from it."""
-    ignored = _AMBIGUOUS if _ENGLISH.among(sentence) else ()
+    ignored = _AMBIGUOUS if ENGLISH.among(sentence) else ()
     before = [_PAIRS.get(pair, pair[1]) for pair in pairwise(["", *before])]
     cues = [cue for word in before if word not in ignored and (cue := _cue_of_word(word))]
     if _NEGATION.among(before[-4:]) or (Cue.GOAL in cues and cues[-1] in (Cue.CONSEQUENCE, Cue.REASON)):
@@ -214,7 +211,7 @@ def qualifies(after: Sequence[str], sentence: Sequence[str]) -> bool:
 
     In English any word does so that is not known to be harmless, up to the end of the clause.
     """
-    if not _ENGLISH.among(sentence):
+    if not ENGLISH.among(sentence):
         clause = list(takewhile(lambda word: word not in AND, after[:3]))
         return bool(HEDGE.among(clause) or _NEGATION.among(clause[:2]) or Cue.IF.among(clause[:1]))
     if list(after[:1]) == [","] and _QUALIFYING.among(after[1:2]):
@@ -247,8 +244,8 @@ def unread_grounds(before: Sequence[str], after: Sequence[str], prose: Sequence[
         r",| (?=(?:so|hence|thus|therefore|then|whence|gives|yields|implies)\b)", " ".join(before)
     )
     clauses += [clause for clause in (last, *" ".join(after).split(",")) if Cue.REASON.among(clause.split())]
-    unread = (clause.strip() for clause in clauses if not all(word in _ROUTINE for word in clause.split()))
-    return next(unread, "") if _ENGLISH.among(prose) else ""
+    unread = (clause.strip() for clause in clauses if not all(word in ROUTINE for word in clause.split()))
+    return next(unread, "") if ENGLISH.among(prose) else ""
 
 
 def only_mentions(opening: Sequence[str]) -> bool:

@@ -62,8 +62,9 @@ def term_behind(symbol: sp.Symbol) -> sp.Basic:
     if isinstance(symbol, Quantity):
         return symbol.term
     stem, indices = (symbol.name, []) if isinstance(symbol, Spelled) else split_indices(symbol.name)
+    # The number 1 is not the 01 of x_01.
     parts = [sp.Integer(index) if index.isdigit() else sp.Symbol(index) for index in indices]
-    return Indexed(sp.Symbol(stem), *parts) if parts else symbol
+    return Indexed(sp.Symbol(stem), *parts) if parts and list(map(str, parts)) == list(indices) else symbol
 
 
 def opened(thing: sp.Basic) -> sp.Basic:

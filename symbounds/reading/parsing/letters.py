@@ -12,6 +12,7 @@ from symbounds.reading.parsing.naming import Occurrence, key_of, letter_tex, pla
 from symbounds.reading.scanning.nodes import Node, Source, descend, holds, names_in, split, unbraced
 
 _SEPARATES_ARGUMENTS = frozenset([",", ";", ":", "|", r"\|"]) | v.EVENT_SIGNS
+_UPPER_INDICES = (["name"], ["number"], ["name", "name"])
 
 
 @dataclass
@@ -65,9 +66,10 @@ class Letter:
 
     @property
     def has_index(self) -> bool:
-        """Whether its subscript is an index, as in x_i and x_{t+1}, and no label, as in d_{VC} and X_{(1)}."""
-        is_rank = any(len(part) == 1 and part[0].is_group(*v.BRACKETS) for part in split(self.below, [","]))
-        if is_rank or any(node.kind == "prose" or node.font == v.UPRIGHT for node in self.below):
+        """Whether its subscript is an index, as in x_i and x_{t+1}, and no label, as in d_{VC}, x_{+i}, X_{(1)}."""
+        parts = [part for part in split(self.below, [","]) if part]
+        is_marked = any(part[0].is_sign("+") or (len(part) == 1 and part[0].is_group(*v.BRACKETS)) for part in parts)
+        if is_marked or any(node.kind == "prose" or node.font == v.UPRIGHT for node in self.below):
             return False
         is_word = all(node.kind == "name" and not node.tex for node in self.below)
         word = "".join(node.text for node in self.below)
@@ -128,7 +130,7 @@ def _place_superscript(source: Source, letter: Letter, content: list[Node]) -> N
         if len(content) > 1:
             source.warn(content[0].start, content[-1].end, "is read as a label, not as a power.")
         letter.label = content
-    elif is_bracketed and [node.kind for node in content[0].children] in (["name"], ["number"]):
+    elif is_bracketed and [node.kind for node in content[0].children] in _UPPER_INDICES:
         source.warn(letter.base.start, content[0].end + 1, "is read as one symbol with an index, not as a power.")
         letter.label, letter.upper_index = content, content[0].children
     else:

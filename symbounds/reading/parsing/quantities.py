@@ -5,6 +5,7 @@ A part that cannot be read becomes `Opaque`, which keeps the symbols that it men
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -111,7 +112,24 @@ def _indices(parser: Parser, nodes: list[Node]) -> list[sp.Basic]:
     """Letters side by side are so many indices, as in a_{ij}, a_{1j} and a_{j2}. But 2j is a product."""
     is_product = len(nodes) > 1 and nodes[0].kind == "number" and nodes[0].text not in ("0", "1")
     is_run = all(node.kind in ("name", "number") for node in nodes) and not is_product
-    return [part_of(parser, index) for index in ([[node] for node in nodes] if is_run else split(nodes, [","]))]
+    return [_index(parser, index) for index in ([[node] for node in nodes] if is_run else split(nodes, [","]))]
+
+
+def _index(parser: Parser, nodes: list[Node]) -> sp.Basic:
+    """As written, if arithmetic would merge what may be several indices: `ij+1`, `t/t-1`, `1-2`, `01`."""
+    for before, node, after in ((at(nodes, i - 1), node, at(nodes, i + 1)) for i, node in enumerate(nodes)):
+        is_factor = (node.kind == "name" or node.text in ("0", "1")) and not before.is_sign("_", "^")
+        is_joined = (is_factor and after.kind in ("name", "number")) or re.fullmatch("0[0-9]+", node.text)
+        is_span = node.is_sign("-") and len(nodes) == 3 and before.kind == after.kind == "number"
+        if is_joined or is_span:
+            return opaque(parser, nodes)
+    if len(parts := split(nodes, ["/"])) > 1 and names_in(parts[0]) & names_in(parts[-1]):
+        return opaque(parser, nodes)
+    term = part_of(parser, nodes)
+    summands = sp.Add.make_args(evaluated(term)) if isinstance(term, sp.Expr) and len(nodes) > 1 else ()
+    factors = (sp.Mul.make_args(sp.numer(part)) for part in summands)
+    has_product = any(sum(not x.is_number for x in own) > 1 for own in factors)
+    return opaque(parser, nodes) if has_product else term
 
 
 def _variables_in_labels(parser: Parser, letter: Letter) -> list[sp.Symbol]:
