@@ -55,6 +55,7 @@ Let $x>0$. We have $x \le 1$ modulo constants. => x^2 \le x
 Let $x>0$. We have $x \le 1$ in the realizable setting. => x^2 \le x
 Let $x>0$. We have $x \le 1$ if $y \ge 2$. => x^2 \le x
 Let $x>0$. The bound $x \le 1$ is unlikely. => x^2 \le x
+\begin{lemma} Let $x > 0$. Suppose some runs have $x \le 1$. \end{lemma} \begin{proof} => x^2 \le x
 Let $x>0$. Typically, $x \le 1$. => x^2 \le x
 Let $x>0$. We conjecture that $x \le 1$. => x^2 \le x
 Suppose $\mathbb E[X] \le 1$ up to constants. => V = 2\mathbb E[X] \le 2
@@ -197,6 +198,8 @@ Let $x_k \le 1$ for every arm $k$. => \sum_{k=1}^n x_k \le n
 Choose $\eta = 2/L$ in the display to balance it. => V = \eta L = 2
 Let $X_1,\dots,X_n$ be independent. => V = \mathrm{Var}[2\sum_{i=1}^n X_i] = 4\sum_{i=1}^n \mathrm{Var}[X_i]
 \begin{lemma} Suppose there is a point with $w \le 1$. \end{lemma} \begin{proof} => V = 2w \le 2
+\begin{lemma} Suppose the stochastic gradients satisfy $w \le 1$. \end{lemma} \begin{proof} => V = 2w \le 2
+These two facts imply $w \le 1$. => V = 2w \le 2
 We add up. => V = \sum_{t=1}^T 2x_t = 2\sum_{t=1}^T x_t
 \begin{lemma} If $f$ is convex and $w = 2/L$, then all is well. \end{lemma} \begin{proof} => V = wL = 2
 \begin{lemma} Suppose $x_t \le 1$ for all $t$, and $y \le 1$. \end{lemma} \begin{proof} => V = 2y \le 2

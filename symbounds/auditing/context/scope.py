@@ -153,6 +153,9 @@ class Place:
     def is_left_out_by(self, remark: Remark, summed: frozenset[str]) -> bool:
         """Whether a remark picks out some objects, and this place may be about others too, as a sum over them is."""
         is_premise = remark.formula.block is self.theorem
+        if is_premise and remark.opening[:1] in (["assume"], ["suppose"], ["if"]):
+            # A theorem supposes "the stochastic gradients satisfy" of all of them.
+            return grammar.selects_outright(remark.approach)
         if summed and not is_premise and not remark.quantifies(summed):
             return remark.is_selective or grammar.is_about_one(remark.approach)
         is_within = is_premise or remark.formula.sentence is self.formula.sentence

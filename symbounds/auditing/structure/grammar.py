@@ -30,7 +30,7 @@ _RELATIVE = (
 )
 # "the runs with", "those t for which", "some runs have"
 _SELECTED = re.compile(
-    rf"\b(?:the (?:\w+ ){{0,2}}{_PLURAL} (?:\$ )?(?:\w+ )?{_RELATIVE}|{_PART}.* (?:{_RELATIVE}|{_HAS}$))"
+    rf"\b(?:the (?:\w+ ){{0,2}}{_PLURAL} (?:\$ )?(?:(?!are|be)\w+ )?{_RELATIVE}|{_PART}.* (?:{_RELATIVE}|{_HAS}$))"
 )
 # "runs with", "any run that reaches", "the t with"
 _RESTRICTED = re.compile(
@@ -40,7 +40,7 @@ _SINGLED_OUT = re.compile(rf"\bthe (?:\w+ ){{1,2}}(?=with|whose|\w+ which){_RELA
 _ONE_UNNAMED = re.compile(rf"\b(?:an?|one) (?:\w+ ){{1,2}}{_RELATIVE}")
 # "good runs reach", "runs of length", "every good run has"
 _SUBJECT = re.compile(
-    rf"\b{_PLURAL} (?:\$ )?(?:of )?(?!(?:that|and|or|for|as|to|by|in|an?|the|\w+s)$)\w+$"
+    rf"\b{_PLURAL} (?:\$ )?(?:of )?(?!(?:that|and|or|for|as|to|by|in|an?|the|imply|ensure|guarantee|\w+s)$)\w+$"
     rf"|\b{_ONE} \w+ \w+ (?:\$ )?{_HAS}$"
 )
 _SCENE = re.compile(r"(?:(?:then|now|so|hence|thus) (?:, )?)?(?:for|on|in|every|each|any|all|an?)\b")
@@ -64,7 +64,7 @@ _ASSERTING = Words(
 _UNASSERTED = re.compile(
     r"\b(?:would|could|should|were|no(?! more| less| larger| greater)"
     r"|(?:may|will)(?! (?:\w+ )?(?:assume|require|use))|up to)\b[^,$]*$"
-    r"|\b(?:of|than)$"
+    r"|\b(?:(?<!size )(?<!rate )of|than)$"
 )
 _NAME = re.compile(rf"\b(?:the|our|its|their|all|for|with|of|{_ONE}) ((?:\w+ ){{0,2}}?\w+)(?: (?:is|are|{_HAS}))?$")
 _LIMIT = (
@@ -92,7 +92,7 @@ def selects(opening: Sequence[str], is_equation: bool) -> bool:
     What is said of several things, or of any one of them, is taken so unless they are supposed or plainly all meant.
     """
     clause, said = _last_clause(opening), " ".join(opening)
-    if _SELECTED.search(clause) or (not is_equation and _UNASSERTED.search(said)):
+    if selects_outright(opening) or (not is_equation and _UNASSERTED.search(said)):
         return True
     if not is_equation and (attitude := _ATTITUDE.search(said)) and not _is_routine(attitude[attitude.lastindex or 0]):
         return True
@@ -106,6 +106,11 @@ def selects(opening: Sequence[str], is_equation: bool) -> bool:
     return bool(_SUBJECT.search(clause)) and not (is_equation or _is_routine(clause) or _WHOLE.search(clause))
 
 
+def selects_outright(opening: Sequence[str]) -> bool:
+    """As "the runs with" and "some runs have" do, even in a hypothesis."""
+    return _SELECTED.search(_last_clause(opening)) is not None
+
+
 def is_about_one(opening: Sequence[str]) -> bool:
     """Whether the words before a relation say it of a single object, which has no symbol: "fix a round with"."""
     return _ONE_UNNAMED.search(_last_clause(opening)) is not None and " $ be " not in " ".join(opening)
@@ -113,8 +118,8 @@ def is_about_one(opening: Sequence[str]) -> bool:
 
 def sets_the_scene(opening: Sequence[str]) -> bool:
     """Whether the rest of the sentence is about the objects that these words select, as after "for runs with"."""
-    clause = _last_clause(opening)
-    return bool(_SCENE.match(" ".join(opening)) or (_SINGLED_OUT.search(clause) and not _SELECTED.search(clause)))
+    is_single = _SINGLED_OUT.search(_last_clause(opening)) and not selects_outright(opening)
+    return bool(_SCENE.match(" ".join(opening)) or is_single)
 
 
 def name_before(before: Sequence[str]) -> list[str]:
