@@ -53,7 +53,7 @@ class Reading:
     """A formula as it was read: its `term`, and the `links` of that in written order.
 
     `conditions` are those of a remark such as "for all x > 0", and `for_all` the symbols that such a remark quantifies.
-    `unread` has the remarks that were set aside although they may qualify the formula.
+    `set_aside` has the words of the remarks that were not read, and `unread` those that may qualify the formula.
     `definitions` are the equations of a "where" clause, which have been put in.
     `inner_warnings` are the doubts about what stands inside a quantity, which matter only to one who opens it.
     """
@@ -68,6 +68,7 @@ class Reading:
     inner_warnings: tuple[str, ...] = ()
     unread: tuple[clauses.Unread, ...] = ()
     definitions: tuple[sp.Eq, ...] = ()
+    set_aside: tuple[str, ...] = ()
 
     @cached_property
     def lowered(self) -> Lowered:
@@ -280,7 +281,8 @@ def _with_remark(parser: Parser, reading: Reading, remark: list[Node], stated: l
     source.warn(remark[0].start, remark[-1].end, how + " part of the formula.")
     letters = bound_letters(source, clauses.quantified_in(remark)) if clauses.is_universal(remark) else []
     for_all = [x for letter in letters if (x := parser.read(letter)[0]) in symbols]
-    reading = replace(reading, for_all=(*reading.for_all, *for_all))
+    set_aside = () if stated else (source.written(remark),)
+    reading = replace(reading, for_all=(*reading.for_all, *for_all), set_aside=reading.set_aside + set_aside)
     names = {name for x in symbols for name in (x.name, x.name.partition("_")[0])}
     with source.pointing_at(remark[0].start):
         unread = not stated and clauses.unread(remark, source.written(remark), names, reading.term.has(Asymptotic))

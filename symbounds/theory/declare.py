@@ -22,7 +22,7 @@ from symbounds.theory.inputs import conditions_from, log_name_in, name_of, quant
 from symbounds.theory.roles import DIMENSION, FAILURE_PROBABILITY, SAMPLE_SIZE, default_domain, is_empirical, letters
 from symbounds.theory.settings import setting_named
 from symbounds.theory.statements.base import with_needs
-from symbounds.theory.statements.words import own_words, says_chance
+from symbounds.theory.statements.words import own_words, remark_sentence, says_chance
 from symbounds.theory.theorem import Theorem, make_theorem
 
 
@@ -53,6 +53,8 @@ def bound(
     words = own_words(title, hypotheses, conclusion)
     relation, confidence = without_confidence(relation) if isinstance(relation, str) else (relation, "")
     reading, assumptions = read_with(relation, assume, "a bound", syntax, log_base)
+    if reading.set_aside:
+        words["hypotheses"] = (*words.get("hypotheses", ()), remark_sentence(reading.set_aside))
     term = reading.term
     while isinstance(term, sp.Implies):
         term, assumptions = term.args[1], assumptions + conditions_from(lower(term.args[0]))

@@ -21,7 +21,15 @@ from symbounds.expr.symbols import ordered, plain
 from symbounds.expr.terms.lowering import as_conditions
 from symbounds.expr.terms.nodes import Binder, Exists, Expectation, ForAll, Indexed, Infimum, Probability, Supremum
 from symbounds.expr.terms.operations import evaluated
-from symbounds.expr.terms.quantities import Quantity, every_symbol, hidden_values, moving_with, opened, term_behind
+from symbounds.expr.terms.quantities import (
+    Quantity,
+    as_totals,
+    every_symbol,
+    hidden_values,
+    moving_with,
+    opened,
+    term_behind,
+)
 from symbounds.theory.inputs import standard, warn
 from symbounds.theory.roles import ACCURACY, FAILURE_PROBABILITY, is_empirical, usual_role
 from symbounds.theory.settings import chance_of
@@ -197,13 +205,15 @@ def _guarantee(chain: list[Relational], confidence: sp.Expr | None) -> Demand | 
 def _deviation(smaller: sp.Expr, greater: sp.Expr, risk: sp.Expr | None) -> Demand | None:
     """The demand of an inequality that bounds a quantity. With a `risk`, it is known to be a guarantee."""
     slack = greater - smaller
-    letters = [x for x in ordered(slack.free_symbols) if usual_role(x) is Role.NONE]
-    above, below = ([x for x in letters if not (slack - sign * x).has(x)] for sign in (-1, 1))
+    letters, totals = [x for x in ordered(slack.free_symbols) if usual_role(x) is Role.NONE], as_totals(slack)
+    above, below = ([x for x in letters if not (totals - sign * x).has(x)] for sign in (-1, 1))
     is_subject = risk is not None and _is_subject(smaller, risk)
-    pairs = [pair for pair in product(above, below) if _are_compared(*pair) or (risk is not None and not is_subject)]
+    is_deviation = risk is not None and (not is_subject or totals != slack)
+    pairs = [pair for pair in product(above, below) if _are_compared(*pair) or is_deviation]
     if pairs:
         a, b = max(pairs, key=lambda pair: _stem(pair[0]) == _stem(pair[1]))
-        subject, bound = a - b, slack + a - b
+        bound = slack.as_independent(a, b, as_Add=True)[0]
+        subject = bound - slack
         if risk is None and _stem(a) != _stem(b) and _counts(bound) and not _falls_with_size(bound):
             return None
     elif is_subject or _is_bounded(smaller, greater):
@@ -219,7 +229,7 @@ def _deviation(smaller: sp.Expr, greater: sp.Expr, risk: sp.Expr | None) -> Dema
 
 def _is_subject(side: sp.Expr, risk: sp.Expr) -> bool:
     """A side with the risk or a count in it is a formula, as in ln(1/delta)/epsilon <= n."""
-    is_formula = _counts(side) and not side.has(sp.Abs)
+    is_formula = _counts(as_totals(side)) and not side.has(sp.Abs)
     return bool(side.free_symbols) and not is_formula and side.free_symbols.isdisjoint(risk.free_symbols & {*_RISKS})
 
 
@@ -233,7 +243,8 @@ def _stem(x: sp.Symbol) -> str:
 
 def _are_compared(a: sp.Symbol, b: sp.Symbol) -> bool:
     """Whether a - b is a deviation: of a true value from an empirical one, or of a risk from another, or the best."""
-    are_hidden = len(hidden_values(sp.Tuple(a, b))) == 2
+    # An optimal value f^* stands for f(x^*).
+    are_hidden = bool(hidden_values(a)) and (bool(hidden_values(b)) or b.name.endswith("_star"))
     if _stem(a) == _stem(b):
         return are_hidden or is_empirical(a) != is_empirical(b)
     is_excess = are_hidden and isinstance(term_behind(a), Expectation)
@@ -242,7 +253,7 @@ def _are_compared(a: sp.Symbol, b: sp.Symbol) -> bool:
 
 def _is_bounded(subject: sp.Expr, bound: sp.Expr) -> bool:
     """Whether subject <= bound is plainly a guarantee. With epsilon in it, or a factor delta, it may be a demand."""
-    inside = subject.args[0] if isinstance(subject, sp.Abs) else subject
+    inside = as_totals(subject.args[0] if isinstance(subject, sp.Abs) else subject)
     if inside.free_symbols & bound.free_symbols:
         return False
     if any(inside == a - b and _are_compared(a, b) for a, b in product(inside.free_symbols, repeat=2)):
@@ -254,13 +265,14 @@ def _is_bounded(subject: sp.Expr, bound: sp.Expr) -> bool:
     term = term_behind(inside) if inside.is_Symbol else inside
     if not inside.is_Symbol or (isinstance(term, Binder) and term.is_explicit):
         return False
-    # R_T, Regret_T(u) and E[Z] are what theorems are about, and so is a quantity that more data makes small.
+    # R_T, Regret_T(u), E[Z] and averages are what theorems are about, and so is a quantity that more data makes small.
     name = getattr(term, "function", term)
     has_horizon = isinstance(name, Indexed) and not _used(*name.indices).isdisjoint(map(plain, bound.free_symbols))
     if has_level:
         # An epsilon among other terms is a parameter of the bound, as an initial wealth is.
         return has_horizon and bound.is_Add
-    return has_horizon or isinstance(term, Expectation) or bool(hidden_values(inside) and _falls_with_size(bound))
+    is_mean = isinstance(term, Expectation) or as_totals(subject) != subject
+    return has_horizon or is_mean or bool(hidden_values(inside) and _falls_with_size(bound))
 
 
 def _falls_with_size(bound: sp.Expr) -> bool:

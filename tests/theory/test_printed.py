@@ -23,6 +23,13 @@ CHERNOFF = r"\Pr[X \ge (1+\delta)\mu] \le e^{-\mu\delta^2/(2+\delta)}"
         rf"R(\hat h) \le \inf_{{h \in H}} R(h) + {ROOT}",
         rf"\sup_{{h \in H}} |R(h) - \hat R(h)| \le {ROOT}",
         rf"\mathbb E[Z] \le {ROOT}",
+        rf"f(x_n) - f^* \le {ROOT}",
+        rf"\mathbb E[f(x_n)] - f^* \le {ROOT}",
+        rf"\frac{{R_n}}{{n}} \le {ROOT}",
+        rf"\frac1n \sum_{{t=1}}^n \|\nabla f(x_t)\|^2 \le {ROOT}",
+        rf"|\frac1n \sum_{{i=1}}^n X_i - \mu| \le {ROOT} \text{{ with probability at least }} 1 - \delta",
+        rf"\frac1n \sum_{{i=1}}^n X_i \le \mu + {ROOT} \text{{ with probability at least }} 1 - \delta",
+        rf"\mu \le \frac1n \sum_{{i=1}}^n X_i + {ROOT} \text{{ with probability at least }} 1 - \delta",
         rf"\mathbb E[Z] \le {ROOT} \le \epsilon",
         rf"\epsilon = {ROOT} = O(1/\sqrt n)",
         rf"Z \le {ROOT} \quad \text{{with probability at least }} 1 - \delta \text{{ over }} S \sim D^n",
@@ -80,6 +87,20 @@ def test_one_bound_in_many_forms(text):
 )
 def test_values(text, unknown, point, expected):
     assert float(sb.bound(text).solve(unknown).value(point)) == pytest.approx(float(expected), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (r"\Pr[Z > t] \le e^{-cnt^2} \text{ for some \emph{absolute} constant } c", "for some absolute constant $c$"),
+        (r"R \le \hat R + \sqrt{d/n} \quad (\text{in expectation})", "in expectation"),
+        (r"R(h) \le \ln(1/\delta)/n \text{ for every consistent } h", "for every consistent $h$"),
+        (r"R(h) \le 1/\sqrt n \quad \text{for some $h$ in the class.}", "for some $h$ in the class"),
+        (r"$R \le \hat R + C/\sqrt n$ for some constant $C$.", "for some constant $C$"),
+    ],
+)
+def test_a_document_keeps_a_remark_that_was_not_read(text, words):
+    assert words in " ".join(sb.document([sb.bound(text).solve("n")]).split())
 
 
 def test_a_defined_function_keeps_its_domain():

@@ -101,6 +101,13 @@ def symbols_within(thing: sp.Basic) -> set[sp.Symbol]:
     return {x for x in found if not isinstance(x, Bound) or x in thing.free_symbols}
 
 
+def as_totals(formula: sp.Expr) -> sp.Expr:
+    """The formula without the divisors of its averages, such as R_T/T: they are part of what is measured."""
+    for total, count in moving_with(formula, formula.free_symbols):
+        formula = formula.xreplace({total / count: total, -total / count: -total})
+    return formula
+
+
 def moving_with(thing: sp.Basic, variables: Iterable[sp.Symbol]) -> list[tuple[sp.Symbol, sp.Symbol]]:
     """Each symbol of a formula that stands for something which depends on one of the variables, with that variable."""
     by_name = {x.name: x for x in variables}

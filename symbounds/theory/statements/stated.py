@@ -20,7 +20,7 @@ from symbounds.expr.symbols import Renaming, Spelled, ordered, plain
 from symbounds.expr.terms.definedness import defined
 from symbounds.expr.terms.nodes import Application, Probability, Worded
 from symbounds.expr.terms.operations import evaluated
-from symbounds.expr.terms.quantities import Quantity, hidden_values, opened, symbols_within, term_behind
+from symbounds.expr.terms.quantities import Quantity, as_totals, hidden_values, opened, symbols_within, term_behind
 from symbounds.expr.terms.twins import only_spelled, with_twins, without_spellings
 from symbounds.kernel.algebra.signs import evident
 from symbounds.kernel.algebra.simplify import is_much_shorter, simplified
@@ -348,7 +348,9 @@ class Stated(Statement):
     def about(self, variables: Iterable[object]) -> Self:
         """The theorem that has these symbols: R <= R_hat + f as it was printed, if they are of its bounded quantity."""
         subject, names = self.subject, set(map(name_of, variables))
-        if subject is None or subject.atoms(Application) or names.isdisjoint(map(name_of, subject.free_symbols)):
+        if subject is None or subject.atoms(Application):
+            return self
+        if names.isdisjoint(map(name_of, as_totals(subject).free_symbols)):
             return self
         known = sp.Add(*(-term for term in sp.Add.make_args(subject) if term.could_extract_minus_sign()))
         bound, level = known + self.stated_bound, self.stated_relation.gts

@@ -48,6 +48,21 @@ def own_words(title: str, hypotheses: str | Sequence[str], conclusion: str) -> d
     return {field: value for field, value in words.items() if value}
 
 
+def remark_sentence(remarks: Iterable[str]) -> str:
+    """The remarks beside a formula as a hypothesis. Without "for some c" or "in expectation", a theorem is false."""
+    return f"The bound is stated with the remark: {'; '.join(map(_as_prose, remarks))}."
+
+
+def _as_prose(remark: str) -> str:
+    """Words with formulas between dollar signs, from those or from a formula with words in it."""
+    remark = re.sub(r"\\(?:emph|textit|textbf)\{([^{}]*)\}", r"\1", remark).replace(r"\%", "%")
+    pieces = re.split(r"\\(?:text(?:rm)?|mbox)\s*\{((?:[^{}]|\{[^{}]*\})*)\}?", remark)
+    if len(pieces) > 1 or remark.startswith("\\"):
+        pieces[::2] = (f"${piece.strip(' $')}$" if re.search("[A-Za-z]", piece) else piece for piece in pieces[::2])
+    words = " ".join(" ".join(pieces).split()).strip("(),; ").rstrip(".").replace(" ,", ",")
+    return words + ")" * (words.count("(") - words.count(")")) + "$" * (words.count("$") % 2)
+
+
 def with_values(sentences: Sequence[str], values: Values, place: str = "") -> tuple[str, ...]:
     """The sentences with values for symbols. Where one cannot be put in safely, a last sentence gives it.
 
