@@ -313,3 +313,13 @@ def test_a_chance_is_never_thought_to_be_large(audit):
 def test_a_function_is_unfolded_only_in_the_range_of_its_definition(audit):
     found = audit(r"Let $f(x) = x$ for $x \le 1$. Then \[ V = 2f(y) = 2y \]")[-1]
     assert found.status != "proved" or "y <= 1" in found.message
+
+
+def test_the_case_that_opens_an_item_holds_in_that_item_alone(audit):
+    step = r"\[ z = x^2 + y \le x + y \]"
+    draft = rf"""\begin{{proof}} Let $x > 0$ and $y > 0$. \begin{{itemize}}
+    \item $x \le 1$: we have {step}
+    \item For the rest, we have {step}
+    \item $x \le 1/2$: trivial.
+    \end{{itemize}} Hence {step} \end{{proof}}"""
+    assert [finding.line for finding in audit(draft) if finding.status == "proved"] == [2]

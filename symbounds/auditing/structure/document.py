@@ -17,6 +17,7 @@ _DISPLAY_ENDS = {r"\[": r"\]", "$$": "$$"} | {
 }
 _INLINE_ENDS = {"$": "$", r"\(": r"\)", r"\begin{math}": r"\end{math}"}
 _MOST_BLOCKS = 50
+_ENDS_ITEM = (r"\item", r"\end{itemize}", r"\end{enumerate}", r"\end{description}")
 _SECTIONS = (r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\appendix")
 _REFERENCE = re.compile(r"\\(?:eq|[cC]|auto)?ref|\\cite\w*")
 
@@ -135,6 +136,8 @@ class _Reader:
         # Whether a capital would start a new sentence, and whether a paragraph break or a full stop has just been read.
         self.may_end = self.has_break = self.has_stop = False
         self.skipped: list[str] = []
+        # The first sentence of the latest item of a list.
+        self.item = Sentence(0)
         self.unexpanded = [document.messages]
 
     def read(self, stream: Stream) -> None:
@@ -174,6 +177,9 @@ class _Reader:
             self.has_stop |= not self.sentence.words or len(self.sentence.words[-1]) > 3 or stream.peek()[:1].isupper()
             self.may_end |= self.has_stop
         elif text in ",;:":
+            if text == ":" and self.sentence is self.item and not self.item.words and len(self.item.formulas) == 1:
+                # An item that opens with "x <= 1:" is a case.
+                self.item.words, self.item.formulas[0].position = ["case"], 1
             self.sentence.words.append(",")
 
     def _new_sentence(self) -> None:
@@ -216,6 +222,8 @@ class _Reader:
 
     def _command(self, token: Token, stream: Stream) -> None:
         text = token.text
+        if text in _ENDS_ITEM and words.Cue.CASE.among(self.item.words):
+            self.skipped, self.item = [*self.skipped, "otherwise"], Sentence(0)
         if text.startswith(r"\begin{"):
             self._environment(text, stream)
         elif text.startswith(r"\end{"):
@@ -230,6 +238,7 @@ class _Reader:
                 self.theorem = self.block.proves
         elif text in (r"\item", r"\par", r"\paragraph"):
             self._new_paragraph()
+            self.item = self.sentence if text == r"\item" else self.item
         elif text == r"\label":
             self.labelled[joined(stream.argument())] = self.block
         elif _REFERENCE.fullmatch(text):
