@@ -24,7 +24,18 @@ from symbounds.expr.rebuild import substitute
 from symbounds.expr.steps import Step
 from symbounds.expr.symbols import Point, Renaming, in_plain_symbols
 from symbounds.expr.terms.lowering import Lowered, as_conditions, lower
-from symbounds.expr.terms.nodes import Binder, Cardinality, ForAll, HasValue, Indexed, Inner, Norm, Statistic, Written
+from symbounds.expr.terms.nodes import (
+    Binder,
+    Cardinality,
+    ForAll,
+    HasValue,
+    Indexed,
+    Inner,
+    Norm,
+    Opaque,
+    Statistic,
+    Written,
+)
 from symbounds.expr.terms.operations import evaluated
 from symbounds.expr.terms.quantities import hidden_values, moving_with, opened, term_behind
 from symbounds.invert.solve import real_domain, refuse_alternating
@@ -159,20 +170,29 @@ class Question:
             with suppress(DomainError):
                 outcome = decide_claim(self.claim, domain.assuming(*apart), self.limit, left)
             if not outcome.witness or self._apart(outcome.witness):
-                return _unknown("it fails only where two terms of a sequence differ although their indices are equal")
+                return _unknown(
+                    "it fails only where two terms of a sequence differ although their indices may be equal"
+                )
         return outcome
 
     def _apart(self, point: Point) -> list[sp.Basic]:
-        """The engines take a_i and a_j for free numbers. Where they differ at a point with i = j, this has i != j."""
+        """The engines take a_i and a_j for free numbers. Where they differ at a point with i = j, this has i != j.
+
+        If the indices are always equal, or could not be read, it has a_i = a_j.
+        """
         terms = {x: in_plain_symbols(term_behind(self.renaming.outward(x))) for x in point}
-        indices = {x: term for x, term in terms.items() if isinstance(term, Indexed)}
-        return [
-            sp.Ne(i, j, evaluate=False)
-            for (x, one), (y, other) in combinations(indices.items(), 2)
-            if point[x] != point[y] and evaluated(substitute(one, point)) == evaluated(substitute(other, point))
-            for i, j in zip(evaluated(one).indices, evaluated(other).indices, strict=True)
-            if i != j
-        ]
+        indexed = {x: evaluated(term) for x, term in terms.items() if isinstance(term, Indexed)}
+        found: list[sp.Basic] = []
+        for (x, one), (y, other) in combinations(indexed.items(), 2):
+            if point[x] == point[y] or one.args[0] != other.args[0]:
+                continue
+            if one == other or one.has(Opaque) or other.has(Opaque):
+                found.append(sp.Eq(x, y, evaluate=False))
+            elif evaluated(substitute(one, point)) == evaluated(substitute(other, point)):
+                found += [
+                    sp.Ne(i, j, evaluate=False) for i, j in zip(one.indices, other.indices, strict=True) if i != j
+                ]
+        return found
 
     def verdict(self, outcome: Outcome) -> Verdict:
         """The outcome in the user's own symbols."""

@@ -317,7 +317,7 @@ def test_a_function_is_unfolded_only_in_the_range_of_its_definition(audit):
 
 def test_the_case_that_opens_an_item_holds_in_that_item_alone(audit):
     step = r"\[ z = x^2 + y \le x + y \]"
-    draft = rf"""\begin{{proof}} Let $x > 0$ and $y > 0$. \begin{{itemize}}
+    draft = rf"""It is plain. \begin{{proof}} Let $x > 0$ and $y > 0$. \begin{{itemize}}
     \item $x \le 1$: we have {step}
     \item For the rest, we have {step}
     \item $x \le 1/2$: trivial.

@@ -134,3 +134,9 @@ def test_a_lower_bound_sets_no_limit_on_the_easy_side(unknown, side):
         lower.solve(unknown, side=side)
     assert lower.solve("n", side="least").value(h=3, epsilon=0.1) == 30
     assert lower.solve("h", side="greatest").value(n=30, epsilon=0.1) == 3
+
+
+@pytest.mark.parametrize("claim", ["x_{k+1} = x_{1+k}", "x_{2(k+1)} = x_{2k+2}", "x_{(k+1)m} = x_{km+m}"])
+def test_one_term_of_a_sequence_has_one_value_however_its_index_is_written(claim):
+    assert sb.check(claim).status != "refuted"
+    assert sb.check(claim + " + 1").status == "refuted"
