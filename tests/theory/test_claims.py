@@ -122,6 +122,7 @@ def test_dominance_refuses_a_cap_that_may_be_a_bound_or_a_condition():
     assert sb.dominates("h <= 2*n*epsilon", "h <= n*epsilon").status == "proved"
 
 
+@pytest.mark.slow
 def test_a_condition_under_an_infimum_is_not_tried_at_an_enclosure():
     chernoff = r"\inf_{\lambda > 0} e^{n\lambda^2/8 - \lambda n\epsilon} \le \delta"
     assert sb.dominates(chernoff, r"e^{-2n\epsilon^2} \le \delta", timeout=60).status == "proved"
