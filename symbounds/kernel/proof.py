@@ -227,6 +227,11 @@ def restricted(domain: Domain, *conditions: sp.Basic) -> Domain:
     raise Stuck
 
 
+def narrowed_if_possible(domain: Domain, *conditions: sp.Basic) -> Domain:
+    """The domain under more conditions, or as it is if they plainly leave nothing."""
+    return next(iter(narrowed(domain, *conditions)), domain)
+
+
 def others(domain: Domain, *dropped: sp.Basic) -> Domain:
     """The domain without some constraints."""
     return replace(domain, constraints=tuple(c for c in domain.constraints if c not in dropped))

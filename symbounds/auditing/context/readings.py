@@ -156,7 +156,7 @@ def term_in(text: str, dialect: Dialect) -> sp.Basic | None:
         term, reading = dialect.read(text)
     except SymboundsError:
         return None
-    return None if reading.conditions or any("is set aside" in warning for warning in reading.warnings) else term
+    return None if reading.conditions or reading.set_aside else term
 
 
 def relations_in(text: str, dialect: Dialect) -> list[sp.Basic] | None:

@@ -135,7 +135,7 @@ def relation_at(place: Place, text: str = "") -> tuple[sp.Basic, Reading]:
         if byte := stray_byte(text):
             raise NotJudged(Reason.NOT_FOLLOWED, f"it cannot be read: {byte}") from None
         raise NotJudged(Reason.UNREADABLE, f"it cannot be read: {cause(error)}") from None
-    if (len(reading.links) != 1 and sign.text != r"\in") or any("is set aside" in w for w in reading.warnings):
+    if (len(reading.links) != 1 and sign.text != r"\in") or reading.set_aside:
         raise NotJudged(Reason.UNREADABLE, "it cannot be read as one relation")
     return term, reading
 

@@ -18,7 +18,7 @@ from symbounds.expr.terms.nodes import Between, Binder, Extremum, Integral
 from symbounds.kernel.evaluation import exact
 from symbounds.kernel.evaluation.balls import truth
 from symbounds.kernel.evaluation.intervals import Interval, enclose
-from symbounds.kernel.proof import Inequality, is_unbounded, narrowed
+from symbounds.kernel.proof import Inequality, is_unbounded, narrowed_if_possible
 
 _MOST_DEGREE = 8
 _KEEP_INTEGERS = (sp.Add, sp.Mul, sp.Pow, sp.Max, sp.Min, sp.Abs, sp.factorial, sp.binomial)
@@ -62,7 +62,7 @@ def is_whole(expr: sp.Expr, domain: Domain) -> bool:
 def in_scope(binder: Binder, domain: Domain) -> Domain:
     """A domain for the body of a binder."""
     outside = domain.without(binder.variable)
-    return next(iter(narrowed(outside, binder.condition)), outside)
+    return narrowed_if_possible(outside, binder.condition)
 
 
 def image(expr: sp.Expr, domain: Domain) -> Interval | None:

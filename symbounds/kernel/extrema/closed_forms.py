@@ -25,7 +25,18 @@ from symbounds.kernel.algebra.polynomial import collected, derivative, factors
 from symbounds.kernel.algebra.signs import decided, sign_on
 from symbounds.kernel.algebra.simplify import length, simplified
 from symbounds.kernel.algebra.solver import direction, shows
-from symbounds.kernel.proof import Fact, Goal, Proved, Stuck, compared, fresh, narrowed, restricted, rule
+from symbounds.kernel.proof import (
+    Fact,
+    Goal,
+    Proved,
+    Stuck,
+    compared,
+    fresh,
+    narrowed,
+    narrowed_if_possible,
+    restricted,
+    rule,
+)
 from symbounds.kernel.rules.calculus import Path
 from symbounds.kernel.rules.obligations import continuity, definedness, holds_throughout, is_shown, supposing
 from symbounds.kernel.solving.regions import Edge, Piece, branches, innermost, negation, relation
@@ -43,7 +54,7 @@ def outermost(thing: sp.Basic, kind: type | UnionType = Extremum) -> list[sp.Exp
 def near_limit(domain: Domain, limit: Mapping[sp.Symbol, sp.Expr]) -> Domain:
     """A part of the domain that holds all of its points near a limit."""
     far = [x > 1000 if end == sp.oo else 1000 * x < 1 for x, end in limit.items() if end in (sp.oo, 0)]
-    return next(iter(narrowed(domain, *far)), domain)
+    return narrowed_if_possible(domain, *far)
 
 
 def equals(equations: Sequence[Proved]) -> dict[sp.Expr, sp.Expr]:

@@ -18,7 +18,7 @@ from symbounds.expr.terms import nodes
 from symbounds.expr.terms.kinds import WORDS, Is, said_to_be
 from symbounds.expr.terms.nodes import Application, Between, Binder, Expectation, Named, Opaque, Statistic
 from symbounds.kernel.algebra.signs import evident
-from symbounds.kernel.proof import Fact, Proved, Stuck, narrowed
+from symbounds.kernel.proof import Fact, Inequality, Proved, Stuck, narrowed_if_possible
 from symbounds.kernel.rules.obligations import holds_throughout
 
 Operator = Binder | Statistic
@@ -104,7 +104,7 @@ def replaced(term: sp.Basic, old: sp.Basic, new: sp.Basic) -> sp.Basic:
 def _follows(condition: sp.Basic, ranges: Domain) -> bool:
     if evident(condition, ranges):
         return True
-    is_linear = isinstance(condition, sp.Ge | sp.Le | sp.Gt | sp.Lt) and not condition.has(sp.Pow, sp.Function)
+    is_linear = isinstance(condition, Inequality) and not condition.has(sp.Pow, sp.Function)
     is_tied = any(other.free_symbols & condition.free_symbols for other in ranges.constraints)
     return is_linear and is_tied and holds_throughout(condition, ranges)
 
@@ -121,7 +121,7 @@ class Context:
     def ranges(self) -> Domain:
         """What the hypotheses say of plain letters."""
         plain = (h for h in self.hypotheses if h.free_symbols and not h.has(*UNKNOWNS))
-        return next(iter(narrowed(Domain(), *plain)), Domain())
+        return narrowed_if_possible(Domain(), *plain)
 
     @cached_property
     def letters(self) -> dict[str, set[sp.Symbol]]:

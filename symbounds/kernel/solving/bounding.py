@@ -21,7 +21,7 @@ from symbounds.kernel.algebra.polynomial import is_zero
 from symbounds.kernel.algebra.signs import sign_on
 from symbounds.kernel.algebra.simplify import length, simplified
 from symbounds.kernel.algebra.solver import shows
-from symbounds.kernel.proof import Fact, Proved, Stuck, narrowed, restricted, routine_rule, rule
+from symbounds.kernel.proof import Fact, Proved, Stuck, narrowed_if_possible, restricted, routine_rule, rule
 from symbounds.kernel.rules.logic import joint
 from symbounds.kernel.rules.obligations import holds_throughout, where_defined
 from symbounds.kernel.solving.regions import Comparison, at_least, branches, innermost, joined_by, negation, relation
@@ -101,7 +101,9 @@ class _Walk:
         cases = []
         for value, condition in node.args:
             parts = sp.And.make_args(condition)
-            inside = _given(domain, *(part for part in parts if part.is_Relational and not part.has(*SPECIAL)))
+            inside = narrowed_if_possible(
+                domain, *(part for part in parts if part.is_Relational and not part.has(*SPECIAL))
+            )
             if condition.has(*SPECIAL):
                 # A stronger condition sends more points to the other case, which must then be on the safe side.
                 if len(node.args) != 2 or (fallback := node.args[1]).cond is not sp.true:
@@ -111,16 +113,12 @@ class _Walk:
                 condition = sp.And(*(self._stronger(part, inside) if part.has(*SPECIAL) else part for part in parts))
                 return build(sp.Piecewise, (self.moved(value, way, inside), condition), fallback)
             cases.append((self.moved(value, way, inside), condition))
-            domain = _given(domain, negation(condition))
+            domain = narrowed_if_possible(domain, negation(condition))
         return build(sp.Piecewise, *cases)
 
     def _stronger(self, condition: sp.Basic, domain: Domain) -> sp.Basic:
         c = Comparison.of(condition)
         return c.to(self.moved(c.lhs, -c.side, domain), self.moved(c.rhs, c.side, domain))
-
-
-def _given(domain: Domain, *conditions: sp.Basic) -> Domain:
-    return next(iter(narrowed(domain, *conditions)), domain)
 
 
 @rule

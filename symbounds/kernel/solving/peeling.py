@@ -16,6 +16,7 @@ from symbounds.expr.steps import Branch, Step
 from symbounds.kernel.algebra.polynomial import as_powers
 from symbounds.kernel.algebra.signs import decided, sign_on
 from symbounds.kernel.evaluation.intervals import arms
+from symbounds.kernel.proof import Inequality
 from symbounds.kernel.solving.regions import Comparison, Edge, negation, relation
 from symbounds.kernel.solving.terms import is_exponential, logarithm, powers, split, spread, tidy
 
@@ -71,7 +72,7 @@ class Unknown:
 
     def sign(self, expr: sp.Expr) -> Sign:
         for known in (*self.assumed, *self.given.constraints):
-            if isinstance(known, sp.Gt | sp.Lt | sp.Ge | sp.Le) and known.rhs == 0 and known.lhs in (expr, -expr):
+            if isinstance(known, Inequality) and known.rhs == 0 and known.lhs in (expr, -expr):
                 stated = SIGNS[known.rel_op] if known.lhs == expr else -SIGNS[known.rel_op]
                 return stated if stated.definite or not (found := sign_on(expr, self.domain)).definite else found
         return sign_on(expr, self.domain)

@@ -15,7 +15,7 @@ from symbounds.expr.rebuild import build
 from symbounds.expr.root import ImplicitRoot
 from symbounds.expr.steps import Step
 from symbounds.kernel.algebra.signs import evident, is_whole, sign_on
-from symbounds.kernel.proof import Stuck
+from symbounds.kernel.proof import Inequality, Stuck
 from symbounds.kernel.solving.terms import rounded_by, tidy
 
 _MOST_PIECES = 64
@@ -37,7 +37,7 @@ class Comparison(NamedTuple):
 
     @classmethod
     def of(cls, inequality: sp.Basic) -> Comparison:
-        if not isinstance(inequality, sp.Ge | sp.Gt | sp.Le | sp.Lt):
+        if not isinstance(inequality, Inequality):
             raise Stuck
         return cls(inequality.lhs, 1 if ">" in inequality.rel_op else -1, is_strict(inequality), inequality.rhs)
 

@@ -22,7 +22,7 @@ from symbounds.expr.terms.nodes import Product, counts_with
 from symbounds.kernel.algebra.calculus import trend
 from symbounds.kernel.algebra.signs import decided, evident, sign_on
 from symbounds.kernel.algebra.simplify import is_much_shorter, length, simplified
-from symbounds.kernel.proof import Fact, narrowed, restricted, rule
+from symbounds.kernel.proof import Fact, narrowed_if_possible, restricted, rule
 from symbounds.kernel.solving.regions import Edge, Piece, Region, binding, extreme, innermost, negation, relation
 from symbounds.kernel.solving.solution_sets import Problem, SolutionSet, solution_set, solved
 from symbounds.kernel.solving.terms import shortened, tidy
@@ -155,7 +155,7 @@ def _best(found: SolutionSet, pieces: Region, side: int) -> Edge:
 
     values = {}
     for conditions in (piece.conditions for piece in pieces):
-        here = next(iter(narrowed(found.others, *conditions)), found.others) if pieces[1:] else found.others
+        here = narrowed_if_possible(found.others, *conditions) if pieces[1:] else found.others
         apply = (edges for edges, p in zip(starts, pieces, strict=True) if set(p.conditions) <= set(conditions))
         value = innermost((e.value for e in binding([start(binding(edges, here)) for edges in apply], here)), -side)
         values[tidy(sp.And(*conditions), found.others)] = _readable(value, here)
@@ -335,7 +335,7 @@ def _jump_sides(f: sp.Expr, found: SolutionSet) -> set[int]:
             sides.add(0)
         elif (declared := declaration_of(node)) and not isinstance(node, sp.Abs | sp.Max | sp.Min):
             # All but the ceiling and the sign round their argument down.
-            way = {sp.ceiling: -1, sp.sign: 0}.get(node.func, 1)
+            way = 0 if isinstance(node, sp.sign) else -declared.rounds or 1
             rough = (arg for i, arg in enumerate(node.args) if not declared.argument(i).smooth)
             sides |= {way * trend(arg, x, found.domain).direction for arg in rough if x in arg.free_symbols}
     return sides

@@ -28,7 +28,7 @@ from symbounds.kernel.laws.context import (
 )
 from symbounds.kernel.laws.core import by_algebra
 from symbounds.kernel.laws.linear import ONE, as_mean, factors_of, is_bounded, mass, normal
-from symbounds.kernel.proof import Goal, Proved, Stuck, compared
+from symbounds.kernel.proof import Goal, Inequality, Proved, Stuck, compared
 from symbounds.kernel.rules import algebraic
 from symbounds.kernel.rules.logic import establish, goals_of
 from symbounds.kernel.rules.obligations import negation
@@ -273,7 +273,7 @@ class _Inquiry:
                 total = Total(each.variable, each.range, applied(union, each.body))
                 steps = build(sp.Le, place, total), replaced(self.goal, place, total)
                 yield self._subgoal(sp.And(*steps)) if self.depth == DEPTH else None
-            elif isinstance(place.body, sp.Ge | sp.Gt | sp.Le | sp.Lt):
+            elif isinstance(place.body, Inequality):
                 yield from self._hoeffding(place)
 
     def _hoeffding(self, chance: nodes.Probability) -> Facts:
